@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check --constraint requirements.lock
+
+.PHONY: test lint format lock
+
+test: .venv/has-dev
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/has-dev
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format --quiet .
+
+# Needs uv. Versions that are already pinned stay, unless LOCK_FLAGS says --upgrade.
+lock:
+	uv pip compile pyproject.toml --quiet --universal --all-extras --python-version 3.11 --no-annotate \
+		--custom-compile-command "make lock" --output-file requirements.lock $(LOCK_FLAGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ownbench needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/has-base: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/has-dev: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable '.[dev,litellm]'
+	@touch $@
+
+.venv/has-local: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable '.[local]'
+	@touch $@
