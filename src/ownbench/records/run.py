@@ -1,0 +1,63 @@
+"""A run's manifest."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from ownbench.records.base import Record
+from ownbench.records.config import Config
+from ownbench.records.task import SuiteInfo, Task
+
+
+class Entrant(Record, frozen=True, kw_only=True):
+    """A configuration as it took part in a run."""
+
+    config: Config
+    fingerprint: str
+    series: str = ""
+    sent: dict[str, Any] | None = None
+    """The parameters that went with every request."""
+
+
+class Spend(Record, frozen=True, kw_only=True, omit_defaults=False):
+    models_usd: float = 0.0
+    judge_usd: float = 0.0
+    unconfirmed_usd: float = 0.0
+    """The worst case of requests whose usage was lost. It counts against the budget."""
+    unpriced_requests: int = 0
+
+
+class Ending(Record, frozen=True, kw_only=True, omit_defaults=False):
+    finished: datetime
+    status: Literal["complete", "incomplete", "interrupted"]
+    new_trials: int
+    reused_trials: int
+    oldest_reused: datetime | None
+    spend: Spend
+    uncovered_usd: float | None
+    """The worst case of the request at which the budget ran out."""
+    unfinished: tuple[str, ...]
+    """The configurations that lack trials or grades."""
+    stopped: dict[str, str]
+    """Why a configuration was stopped, by its name."""
+
+
+class Run(Record, frozen=True, kw_only=True):
+    id: str
+    command: Literal["run", "grade"]
+    started: datetime
+    suite: SuiteInfo
+    entrants: tuple[Entrant, ...]
+    judge: Entrant | None = None
+    attempts: int
+    """0 when only grading."""
+    task_ids: tuple[str, ...] | None = None
+    """`None` is the whole suite."""
+    budget_usd: float | None = None
+    versions: dict[str, str]
+    warnings: tuple[str, ...] = ()
+    ending: Ending | None = None
+    """`None` while the run goes on, and after it was killed."""
+
+    def grade_key(self, task: Task) -> str:
+        """Which grades of a task's trials hold in this run."""
+        return f"{task.grade_key}:{self.judge.fingerprint}" if task.judged and self.judge else task.grade_key

@@ -1,0 +1,89 @@
+"""Tasks, and the suites that hold them."""
+
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from ownbench.records.base import Amount, Count, Positive, Record, Share, digest
+
+
+class Message(Record, frozen=True):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Grading(Record, frozen=True):
+    """Which grader a task has. Tasks that are graded alike share one of these."""
+
+    kind: str
+    options: dict[str, Any] | None = None
+    files: dict[str, str] | None = None
+    """Where each file that the options name lies on this machine."""
+
+
+class Task(Record, frozen=True, kw_only=True):
+    id: str
+    prompt: str
+    grading: Grading
+    grade_key: str = ""
+    """A hash of everything in the task that decides a grade."""
+    judged: bool = False
+    """Whether the judge's configuration decides the grade too."""
+    answers: tuple[str, ...] = ()
+    """Any one of these is right."""
+    choices: tuple[str, ...] = ()
+    history: tuple[Message, ...] = ()
+    """The turns before `prompt`."""
+    system: str | None = None
+    suite_system: str | None = None
+    """The file's system prompt, which gives way to the task's or a configuration's."""
+    reference: str | None = None
+    """A reply that earns full marks, where the answer key is not one."""
+    points: Positive = 1.0
+    pass_threshold: Share = 1.0
+    must_pass: bool = False
+    max_tokens: Count | None = None
+    timeout: Positive | None = None
+    title: str | None = None
+    category: str | None = None
+    difficulty: str | None = None
+    tags: tuple[str, ...] = ()
+    human_minutes: Amount | None = None
+    notes: str | None = None
+    metadata: dict[str, Any] | None = None
+    place: str = ""
+    """The file and line."""
+
+    @property
+    def answer(self) -> str | None:
+        return self.answers[0] if self.answers else None
+
+    def passes(self, score: float) -> bool:
+        return score >= self.pass_threshold - 1e-9
+
+    def content_hash(self) -> str:
+        """Moving a task to another file or machine does not change this."""
+        return digest(replace(self, place="", grading=Grading(self.grading.kind)))
+
+
+class Reading(Record, frozen=True, kw_only=True):
+    """How rows became tasks, kept so that the files can be read the same way again."""
+
+    columns: dict[str, str] | None = None
+    template: str | None = None
+    grader: Any = None
+    prompt_from_columns: bool = False
+
+
+class SuiteInfo(Record, frozen=True, kw_only=True):
+    name: str
+    """The path from the project root, or the name given to tasks made in Python."""
+    version: str
+    files: dict[str, str] | None = None
+    """The hash of each file that was read, by path from the project root."""
+    reading: Reading = Reading()
+
+
+class Suite(Record, frozen=True):
+    info: SuiteInfo
+    tasks: tuple[Task, ...]

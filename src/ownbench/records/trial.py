@@ -1,0 +1,81 @@
+"""What a model is shown, and what comes of it."""
+
+from enum import StrEnum
+
+from ownbench.records.base import Record
+from ownbench.records.money import Usage
+from ownbench.records.task import Message
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    TRUNCATED = "truncated"
+    REFUSED = "refused"
+    TIMEOUT = "timeout"
+    ERROR = "error"
+    STOPPED = "stopped"
+
+    @property
+    def counts(self) -> bool:
+        """Whether this is the model's own result, which is scored and never asked for again."""
+        return self not in _NOT_THE_MODELS
+
+
+_NOT_THE_MODELS = frozenset({Outcome.ERROR, Outcome.STOPPED})
+
+
+class Prompt(Record, frozen=True):
+    """What a model is shown, and its limits."""
+
+    messages: tuple[Message, ...]
+    max_tokens: int
+    system: str | None = None
+    timeout: float | None = None
+
+
+class Transcript(Record, frozen=True, kw_only=True):
+    """The bulky half of a trial, or of a judge's grade."""
+
+    output: str = ""
+    request: bytes | None = None
+    """The JSON body as sent. Keys travel in headers, which are never kept."""
+    reply: bytes | None = None
+    """The JSON body as received, with a stream put back together."""
+
+
+class Attempt(Record, frozen=True, kw_only=True):
+    """What a harness hands back."""
+
+    outcome: Outcome
+    transcript: Transcript = Transcript()
+    seconds: float | None = None
+    """Without time spent queueing, or on tries that failed."""
+    usage: Usage | None = None
+    cost_usd: float | None = None
+    served_model: str | None = None
+    served_host: str | None = None
+    error: str | None = None
+    fatal: bool = False
+    """Further attempts with this configuration would fail the same way."""
+
+
+class Trial(Record, frozen=True):
+    """One stored attempt. `config` and `task` are the names that it was made under."""
+
+    id: str
+    run: str
+    config: str
+    task: str
+    fingerprint: str
+    series: str
+    prompt_key: str
+    attempt: int
+    finished: float
+    """Seconds since 1970."""
+    outcome: Outcome
+    seconds: float | None
+    usage: Usage | None
+    cost_usd: float | None
+    served_model: str | None
+    served_host: str | None
+    error: str | None

@@ -1,0 +1,49 @@
+"""A score and its 95% interval, from one mean for each task."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaincinv
+
+Floats = NDArray[np.float64]
+Interval = tuple[float, float]
+
+_TAIL = 0.025
+
+
+def weighted_mean(scores: Floats, points: Floats) -> float:
+    return float((scores * points).sum() / points.sum())
+
+
+def beta_interval(scores: Floats, points: Floats) -> Interval:
+    """The pseudo-task Beta interval, which is Clopper-Pearson for one attempt and equal points."""
+    return _lower_bound(scores, points), 1 - _lower_bound(1 - scores, points)
+
+
+def _lower_bound(scores: Floats, points: Floats) -> float:
+    """Add one failed task of typical weight, then match a Beta distribution's moments."""
+    scores = np.append(scores, 0.0)
+    points = np.append(points, (points**2).sum() / points.sum())
+    shares = points / points.sum()
+    mean = (shares * scores).sum()
+    if mean < 1e-12:
+        return 0.0
+    variance = (shares**2 * (scores - mean) ** 2).sum() / (1 + (shares**2).sum())
+    strength = mean * (1 - mean) / variance - 1
+    return float(betaincinv(mean * strength, (1 - mean) * strength, _TAIL))
+
+
+def bootstrap_interval(scores: Floats, points: Floats, seed: int = 0, resamples: int = 2000) -> Interval:
+    """The percentile bootstrap over tasks. It is too narrow for few tasks and for scores near 0 or 1.
+
+    Where it would have no width at all, the Beta interval stands in.
+    """
+    generator = np.random.default_rng(seed)
+    draws = (generator.integers(len(scores), size=len(scores)) for _ in range(resamples))
+    means = [weighted_mean(scores[draw], points[draw]) for draw in draws]
+    low, high = np.quantile(means, [_TAIL, 1 - _TAIL])
+    return (float(low), float(high)) if high - low > 1e-9 else beta_interval(scores, points)
+
+
+def is_lopsided(points: Floats) -> bool:
+    """Whether a few tasks carry five times the usual points, where the intervals cover too little."""
+    return bool(points.max() >= 5 * np.median(points))

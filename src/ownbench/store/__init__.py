@@ -1,0 +1,28 @@
+"""SQLite in WAL mode. This package holds the only SQL."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from ownbench.store import database
+from ownbench.store.runs import Runs
+from ownbench.store.trials import Trials
+
+__all__ = ["Store", "open_store"]
+
+
+class Store:
+    def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.runs = Runs(db)
+        self.trials = Trials(db)
+
+    def claim(self, name: str) -> contextlib.AbstractContextManager[bool]:
+        return database.claim(self.folder, name)
+
+
+@contextlib.contextmanager
+def open_store(folder: Path, *, create: bool = False) -> Iterator[Store]:
+    with database.connect(folder, create=create) as db:
+        yield Store(folder, db)

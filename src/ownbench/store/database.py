@@ -1,0 +1,67 @@
+"""Opening the store's folder and database."""
+
+import contextlib
+import fcntl
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from ownbench.errors import StoreError
+from ownbench.store.migrations import migrate
+
+_FILE = "store.db"
+
+
+@contextlib.contextmanager
+def connect(folder: Path, *, create: bool) -> Iterator[sqlite3.Connection]:
+    """Without `create`, a store that does not exist reads as empty and nothing is written to disk."""
+    path = folder / _FILE
+    try:
+        with contextlib.closing(_open(folder) if create or path.exists() else _empty()) as db:
+            yield db
+    except sqlite3.Error as error:
+        raise StoreError(
+            f"{path}: {error}. Trials that were already stored are kept. "
+            "Check the disk's space and permissions, or point OWNBENCH_STORE at another folder."
+        ) from error
+
+
+def _open(folder: Path) -> sqlite3.Connection:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not any(folder.iterdir()):  # a folder with other work in it must not vanish from git
+            (folder / ".gitignore").write_text("*\n")
+        # SQLite does not wait its turn when two processes switch a new file to WAL at once.
+        with (folder / "open.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            db = sqlite3.connect(folder / _FILE, timeout=60, isolation_level=None)
+            db.execute("PRAGMA journal_mode = WAL")
+    except OSError as error:
+        raise StoreError(
+            f"{folder}: cannot keep results here ({error.strerror}). Point OWNBENCH_STORE at another folder."
+        ) from error
+    # A commit survives kill -9. Only a power cut can undo the last few, and it cannot corrupt the file.
+    db.execute("PRAGMA synchronous = NORMAL")
+    migrate(db, str(folder))
+    return db
+
+
+def _empty() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    migrate(db, "")
+    return db
+
+
+@contextlib.contextmanager
+def claim(folder: Path, name: str) -> Iterator[bool]:
+    """Whether this process alone holds `name`. The system lets go for a process that is killed."""
+    locks = folder / "locks"
+    locks.mkdir(exist_ok=True)
+    with (locks / name).open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            held = False
+        else:
+            held = True
+        yield held

@@ -1,0 +1,57 @@
+"""Manifests, with the tasks and trials of each run."""
+
+import sqlite3
+from collections.abc import Sequence
+
+import msgspec
+
+from ownbench.records import Ending, Run, Suite, Task
+from ownbench.store import blobs
+
+_SELECT = "SELECT manifest, ending FROM runs LEFT JOIN endings ON endings.run = runs.id"
+
+
+class Runs:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def start(self, run: Run, tasks: Sequence[Task]) -> None:
+        with self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            db.execute(
+                "INSERT INTO runs (id, suite, manifest, tasks) VALUES (?, ?, ?, ?)",
+                (
+                    run.id,
+                    run.suite.name,
+                    msgspec.json.encode(run).decode(),
+                    blobs.put(db, msgspec.json.encode(tasks)),
+                ),
+            )
+
+    def end(self, run_id: str, ending: Ending, trial_ids: Sequence[str]) -> None:
+        with self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            db.execute(
+                "INSERT INTO endings VALUES (?, ?, ?)",
+                (run_id, msgspec.json.encode(ending).decode(), blobs.put(db, msgspec.json.encode(trial_ids))),
+            )
+
+    def all(self) -> list[Run]:
+        """Oldest first."""
+        return [_run(*row) for row in self._db.execute(f"{_SELECT} ORDER BY seq")]
+
+    def suite(self, run: Run) -> Suite:
+        """The tasks as they were when `run` started."""
+        (held,) = self._db.execute("SELECT tasks FROM runs WHERE id = ?", (run.id,)).fetchone()
+        return Suite(run.suite, msgspec.json.decode(blobs.get(self._db, held), type=tuple[Task, ...]))
+
+    def trial_ids(self, run: Run) -> list[str]:
+        """The trials that a run used. For one that never ended, those that it made."""
+        if row := self._db.execute("SELECT trials FROM endings WHERE run = ?", (run.id,)).fetchone():
+            return msgspec.json.decode(blobs.get(self._db, row[0]), type=list[str])
+        return [each for (each,) in self._db.execute("SELECT id FROM trials WHERE run = ?", (run.id,))]
+
+
+def _run(manifest: str, ending: str | None) -> Run:
+    run = msgspec.json.decode(manifest, type=Run)
+    return msgspec.structs.replace(run, ending=msgspec.json.decode(ending, type=Ending)) if ending else run

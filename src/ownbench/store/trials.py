@@ -1,0 +1,148 @@
+"""Trials, their transcripts and their grades. Rows are only ever appended."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+from sys import intern
+from typing import Any
+
+import msgspec
+
+from ownbench.records import Grade, Outcome, Result, Transcript, Trial, Usage, Verdict
+from ownbench.store import blobs
+
+_COLUMNS = ", ".join(Trial.__struct_fields__)
+_ADD_TRIAL = f"INSERT INTO trials ({_COLUMNS}) VALUES ({', '.join('?' * len(Trial.__struct_fields__))})"
+_ADD_GRADE = f"INSERT INTO grades SELECT seq{', ?' * 13} FROM trials WHERE id = ?"
+_RESULTS = """
+    SELECT t.id, t.prompt_key, t.outcome, t.attempt, t.finished, t.seconds, t.usage, t.cost_usd,
+           t.served_model, t.served_host, t.error,
+           g.key, g.score, g.abstained, g.hard_fail, iif(g.score IS NULL, g.reason, NULL),
+           g.judge_output IS NOT NULL, g.cost_usd
+    FROM trials t LEFT JOIN grades g ON g.trial = t.seq
+    WHERE t.fingerprint = ? AND t.series = ?
+    ORDER BY t.seq, g.graded
+"""
+_USAGE = Trial.__struct_fields__.index("usage")
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
+
+
+class Trials:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def add(self, trials: Sequence[tuple[Trial, Transcript]] = (), grades: Sequence[Grade] = ()) -> None:
+        """Commit all of these, or none."""
+        with self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            for trial, transcript in trials:
+                row = list(msgspec.structs.astuple(trial))
+                row[_USAGE] = trial.usage and msgspec.json.encode(trial.usage).decode()
+                seq = db.execute(_ADD_TRIAL, row).lastrowid
+                db.execute("INSERT INTO transcripts VALUES (?, ?, ?, ?)", (seq, *self._pack(transcript)))
+            db.executemany(_ADD_GRADE, [self._grade_row(grade) for grade in grades])
+
+    def results(
+        self, fingerprint: str, series: str, grade_keys: Mapping[str, str]
+    ) -> Iterator[tuple[str, Result]]:
+        """Each trial of the prompt keys in `grade_keys`, oldest first, with its last grade under that key."""
+        for _, group in groupby(self._db.execute(_RESULTS, (fingerprint, series)), itemgetter(0)):
+            rows = list(group)
+            if grade_key := grade_keys.get(rows[0][1]):
+                yield rows[0][1], _result(rows, grade_key)
+
+    def starting_with(self, prefix: str, limit: int = 2) -> list[Trial]:
+        query = f"SELECT {_COLUMNS} FROM trials WHERE id BETWEEN ? AND ? LIMIT ?"
+        found = []
+        for row in self._db.execute(query, (prefix, prefix + "~", limit)):
+            fields = dict(zip(Trial.__struct_fields__, row, strict=True))
+            found.append(msgspec.convert(fields | {"usage": _usage(row[_USAGE])}, Trial))
+        return found
+
+    def transcript(self, trial_id: str) -> Transcript:
+        query = "SELECT output, request, reply FROM transcripts JOIN trials ON trial = seq WHERE id = ?"
+        return self._unpack(*self._db.execute(query, (trial_id,)).fetchone())
+
+    def grades(self, trial_id: str) -> list[Grade]:
+        """Oldest first."""
+        query = "SELECT g.* FROM grades g JOIN trials t ON g.trial = t.seq WHERE t.id = ? ORDER BY graded"
+        found = []
+        for row in self._db.execute(query, (trial_id,)).fetchall():
+            (
+                _,
+                graded,
+                grade_id,
+                key,
+                grader,
+                score,
+                reason,
+                extracted,
+                abstained,
+                hard_fail,
+                cost,
+                *judged,
+            ) = row
+            transcript = None if judged[0] is None else self._unpack(*judged)
+            verdict = Verdict(score, reason, extracted, bool(abstained), hard_fail, cost, transcript)
+            found.append(Grade(grade_id, trial_id, key, grader, graded, verdict))
+        return found
+
+    def _grade_row(self, grade: Grade) -> tuple[Any, ...]:
+        verdict = grade.verdict
+        opinion = (verdict.score, verdict.reason, verdict.extracted, verdict.abstained, verdict.hard_fail)
+        judged = self._pack(verdict.transcript) if verdict.transcript else (None, None, None)
+        return (
+            grade.graded,
+            grade.id,
+            grade.key,
+            grade.grader,
+            *opinion,
+            verdict.cost_usd,
+            *judged,
+            grade.trial,
+        )
+
+    def _pack(self, transcript: Transcript) -> tuple[str, str | None, str | None]:
+        db = self._db
+        return transcript.output, blobs.put(db, transcript.request), blobs.put(db, transcript.reply)
+
+    def _unpack(self, output: str, request: str | None, reply: str | None) -> Transcript:
+        sent, received = (None if held is None else blobs.get(self._db, held) for held in (request, reply))
+        return Transcript(output=output, request=sent, reply=received)
+
+
+@lru_cache(maxsize=4096)
+def _usage(held: str | None) -> Usage | None:
+    return None if held is None else msgspec.json.decode(held, type=Usage)
+
+
+def _result(rows: list[Any], grade_key: str) -> Result:
+    trial, _, outcome, attempt, finished, seconds, usage, cost, model, host, problem = rows[0][:11]
+    score, abstained, hard_fail, judged, judge_cost = None, False, False, False, None
+    for row in rows:
+        key, given, declined, breach, failure, by_judge, paid = row[11:]
+        judged = judged or bool(by_judge)
+        if paid is not None:
+            judge_cost = (judge_cost or 0.0) + paid
+        # A judge's failure does not undo a grade that was paid for.
+        if key == grade_key and not (by_judge and given is None and score is not None):
+            score, abstained, hard_fail, problem = given, bool(declined), breach is not None, failure
+    return Result(
+        trial,
+        _OUTCOMES[outcome],
+        attempt,
+        finished,
+        seconds,
+        _usage(usage),
+        cost,
+        model and intern(model),
+        host and intern(host),
+        score,
+        abstained,
+        hard_fail,
+        problem,
+        judged,
+        judge_cost,
+    )

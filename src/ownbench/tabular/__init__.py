@@ -1,0 +1,7 @@
+"""Tables as people save them: CSV, TSV, JSONL and xlsx."""
+
+from ownbench.tabular.decoding import format_of, read_text
+from ownbench.tabular.reading import TABLE_FORMATS, read_table
+from ownbench.tabular.writing import write_csv
+
+__all__ = ["TABLE_FORMATS", "format_of", "read_table", "read_text", "write_csv"]

@@ -1,0 +1,78 @@
+"""From a file that somebody saved to its text."""
+
+import codecs
+import gzip
+import zlib
+from pathlib import Path
+
+from ownbench.errors import InputError
+
+LARGEST_FILE = 1 << 30
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+_MEND = "Save the file as UTF-8."
+
+
+def format_of(path: Path) -> str:
+    """The ending that says how to read a file, under any .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_bytes(path: Path, name: str) -> bytes:
+    """`name` is what errors call the file."""
+    try:
+        with path.open("rb") as file:
+            zipped = file.peek(2).startswith(b"\x1f\x8b")
+            data = (gzip.GzipFile(fileobj=file) if zipped else file).read(LARGEST_FILE + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise InputError("the gzip file is damaged or cut short. Copy it again.", name) from None
+    except OSError as error:
+        raise InputError(
+            f"cannot be read ({error.strerror}). Check its path and permissions.", name
+        ) from None
+    if len(data) > LARGEST_FILE:
+        raise InputError("holds more than 1 GiB. Split it into smaller files.", name)
+    return data
+
+
+def read_text(path: Path, name: str) -> str:
+    """UTF-8, UTF-16 or Windows-1252, with every line ending in \\n."""
+    data = read_bytes(path, name)
+    encoding = _encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        place = f"{name}:{data.count(10, 0, error.start) + 1}"
+        if encoding != "utf-8":
+            raise InputError(f"these bytes are not {encoding.removesuffix('-sig')}. {_MEND}", place) from None
+        text = _western(data, place)
+    if "\0" in text:
+        raise InputError(f"this is not a text file. {_MEND}", name)
+    # Old Windows programs end a file with Ctrl-Z.
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    start = data[:200]
+    if start.count(0) > len(start) // 4:
+        return "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
+    return "utf-8"
+
+
+def _western(data: bytes, place: str) -> str:
+    """Nearly any bytes decode as Windows-1252, so refuse those that were plainly something else."""
+    text = data.decode("cp1252", errors="replace")
+    high = bytes(byte >= 0x80 for byte in data)
+    partly_utf8 = not data.decode(errors="ignore").isascii()
+    if "\ufffd" in text or b"\1\1\1\1" in high or partly_utf8:
+        raise InputError(f"the text is in a mixed or unknown encoding. {_MEND}", place)
+    return text

@@ -1,0 +1,73 @@
+"""CSV and TSV, whatever the separator."""
+
+import contextlib
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+from ownbench.errors import InputError
+from ownbench.tabular import grid
+from ownbench.tabular.decoding import LARGEST_FILE
+from ownbench.validation import Section
+
+_DECLARED = re.compile(r'"?sep=(.)"?\n', re.I)
+_DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:\.\d{3})+),\d+")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
+_DECIMAL_POINT = re.compile(r"-?(?:\d+|\d{1,3}(?:,\d{3})+)\.\d+")
+
+
+def read_delimited(
+    text: str, name: str, usual: str, expected: Collection[str], numeric: Collection[str]
+) -> Iterator[Section]:
+    csv.field_size_limit(LARGEST_FILE)
+    if declared := _DECLARED.match(text):
+        separator, text = declared[1], text[declared.end() - 1 :]
+    else:
+        separator = max(usual + ",;\t|", key=lambda each: _likeness(text, each, expected))
+    rows = grid.rows(grid.filled(_lines(text, name, separator)), name, expected)
+    return iter(_with_decimal_points(list(rows), numeric)) if separator == ";" else rows
+
+
+def _likeness(text: str, separator: str, expected: Collection[str]) -> tuple[int, int]:
+    lines: list[grid.Line] = []
+    with contextlib.suppress(InputError):
+        lines.extend(islice(_lines(text[:100_000], "", separator), grid.HEADER_WITHIN))
+    return grid.likeness(lines[grid.header_index(lines, expected)][1], expected) if lines else (0, 0)
+
+
+def _lines(text: str, name: str, separator: str) -> Iterator[grid.Line]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error:
+        if separator != "\t":
+            problem = 'a quoted cell does not close. Close it, and write a quote inside a cell as "".'
+            raise InputError(problem, f"{name}:{number}") from None
+        # Many programs write TSV with no quoting at all.
+        for at, line in enumerate(text.split("\n")[number - 1 :], number):
+            yield at, line.split("\t")
+
+
+def _with_decimal_points(rows: list[Section], numeric: Collection[str]) -> list[Section]:
+    """Semicolons often go with decimal commas. Cells such as 3,5 settle what 1,200 means."""
+    cells = [(row, key) for row in rows for key in numeric if key in row]
+    clear = [row[key] for row, key in cells if not _GROUPED.fullmatch(row[key])]
+    commas = any(map(_DECIMAL_COMMA.fullmatch, clear))
+    points = any(map(_DECIMAL_POINT.fullmatch, clear))
+    for row, key in cells:
+        cell = row[key]
+        grouped = _GROUPED.fullmatch(cell)
+        if grouped and commas == points:
+            raise InputError(
+                f'in a file with semicolons, "{cell}" could be a decimal or have a thousands separator. '
+                f"Write {cell.replace(grouped[1], '')} or {cell.replace(',', '.')}0, whichever is meant.",
+                row.place,
+            )
+        if commas and (grouped or _DECIMAL_COMMA.fullmatch(cell)):
+            row[key] = cell.replace(".", "").replace(",", ".")
+    return rows

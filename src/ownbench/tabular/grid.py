@@ -1,0 +1,57 @@
+"""From a grid of cells to rows: finding the header among titles and empty lines."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from ownbench.errors import InputError
+from ownbench.text import column_key, excerpt
+from ownbench.validation import Section
+
+Line = tuple[int, Sequence[str]]
+"""A line's number and its cells."""
+
+HEADER_WITHIN = 30
+
+
+def likeness(cells: Sequence[str], expected: Collection[str]) -> tuple[int, int]:
+    """How much a line looks like a header: its expected names, then its filled cells."""
+    keys = {column_key(cell) for cell in cells} - {""}
+    return sum(key in expected for key in keys), len(keys)
+
+
+def header_index(lines: Sequence[Line], expected: Collection[str]) -> int:
+    top = [likeness(cells, expected) for _, cells in lines[:HEADER_WITHIN]]
+    if (most := max(named for named, _ in top)) > 0:
+        # A title may well be the one word "Question". A header is as wide as the next line.
+        return max(
+            (at for at, (named, _) in enumerate(top) if named == most), key=lambda at: min(top[at][1], 2)
+        )
+    return next((at for at, (_, filled) in enumerate(top) if filled > 1), 0)
+
+
+def filled(lines: Iterable[Line]) -> list[Line]:
+    return [(number, cells) for number, cells in lines if any(cell.strip() for cell in cells)]
+
+
+def rows(lines: Sequence[Line], name: str, expected: Collection[str]) -> Iterator[Section]:
+    """Each row by its columns' keys. Every row has every column, and an empty cell is ""."""
+    if not lines:
+        return
+    at = header_index(lines, expected)
+    number, titles = lines[at]
+    keys = [column_key(title) for title in titles]
+    if twice := [key for key in keys if key and keys.count(key) > 1]:
+        raise InputError(f'two columns are called "{twice[0]}". Rename one.', f"{name}:{number}")
+    for number, cells in lines[at + 1 :]:
+        row = Section(f"{name}:{number}")
+        for key, cell in zip(keys, [*cells, *[""] * (len(keys) - len(cells))], strict=False):
+            if key:
+                row[key] = cell.strip()
+        if stray := [cell for cell in cells[len(keys) :] if cell.strip()]:
+            raise InputError(
+                f'"{excerpt(stray[0], 40)}" lies beyond the last column. '
+                "Put quotes around a cell that holds the separator, or name the column.",
+                row.place,
+            )
+        repeats_header = all(column_key(cell) == key for key, cell in row.items())
+        if not repeats_header:
+            yield row

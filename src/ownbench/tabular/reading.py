@@ -1,0 +1,32 @@
+"""The one reader of tables."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from ownbench.errors import InputError
+from ownbench.tabular.decoding import format_of, read_bytes, read_text
+from ownbench.tabular.delimited import read_delimited
+from ownbench.tabular.jsonl import read_jsonl
+from ownbench.tabular.spreadsheet import read_workbook
+from ownbench.validation import Section
+
+TABLE_FORMATS = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx")
+
+
+def read_table(
+    path: Path, name: str, *, expected: Collection[str] = (), numeric: Collection[str] = ()
+) -> Iterator[Section]:
+    """A file's rows, by `column_key`, with values as they were typed.
+
+    `name` is what errors call the file. `expected` columns help to find the header and the separator.
+    `numeric` columns may be written with decimal commas.
+    """
+    match format_of(path):
+        case ".xlsx":
+            return read_workbook(read_bytes(path, name), name, expected)
+        case ".jsonl" | ".ndjson":
+            return read_jsonl(read_text(path, name), name)
+        case ".csv" | ".tsv" as ending:
+            usual = "\t" if ending == ".tsv" else ","
+            return read_delimited(read_text(path, name), name, usual, expected, numeric)
+    raise InputError(f"is not a table. Save it as one of {', '.join(TABLE_FORMATS)}.", name)

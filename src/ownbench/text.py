@@ -1,0 +1,33 @@
+"""Making untrusted text safe to store and to show."""
+
+import re
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def well_formed(text: str) -> str:
+    """Text that UTF-8 can hold: split surrogate pairs are joined, and lone ones become U+FFFD."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal: control characters are spelled out."""
+    plain = well_formed(text).replace("\r\n", "\n")
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], plain)
+
+
+def excerpt(text: str, width: int = 80) -> str:
+    """The start of `text`, on one line."""
+    line = " ".join(text[: width * 8].split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def column_key(name: str) -> str:
+    """A column's name without the case, spaces and hyphens that people vary."""
+    return "_".join(name.casefold().replace("-", " ").split())

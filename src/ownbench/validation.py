@@ -1,0 +1,143 @@
+"""From what people type to typed values, with errors that name the line."""
+
+import json
+import types
+from collections.abc import Collection, Mapping
+from functools import cache
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+import msgspec
+
+from ownbench.errors import InputError, suggestion
+from ownbench.text import excerpt, well_formed
+
+S = TypeVar("S", bound=msgspec.Struct)
+
+_BOOLEANS = dict.fromkeys(["true", "yes", "y", "on", "1"], True) | dict.fromkeys(
+    ["false", "no", "n", "off", "0"], False
+)
+
+
+class Bare(str):
+    """An unquoted number or boolean, kept as typed until it is known whether `1.10` is text."""
+
+    __slots__ = ()
+
+
+class Section(dict[str, Any]):
+    """A mapping from a file, which knows where it and each of its keys stand."""
+
+    __slots__ = ("place", "places")
+
+    def __init__(self, place: str, values: Mapping[str, Any] | None = None) -> None:
+        super().__init__(values or {})
+        self.place = place
+        self.places: dict[str, str] = {}
+
+
+def place_of(values: Mapping[str, Any], key: str = "", fallback: str = "") -> str:
+    return values.places.get(key, values.place) if isinstance(values, Section) else fallback
+
+
+def as_data(value: Any) -> Any:
+    """Plain JSON data, in which bare numbers and booleans are no longer text."""
+    if isinstance(value, Bare):
+        try:
+            return json.loads(value.lower())
+        except ValueError:
+            return str(value)
+    if isinstance(value, str):
+        return well_formed(value)
+    if isinstance(value, Mapping):
+        return {str(key): as_data(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_data(item) for item in value]
+    return value if value is None or isinstance(value, int | float) else str(value)
+
+
+def as_text(value: Any) -> str:
+    """A scalar as it was typed, and anything else as JSON."""
+    if isinstance(value, str):
+        return well_formed(str(value))
+    data = as_data(value)
+    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
+
+
+def require_mapping(value: Any, what: str, place: str) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f'{what} must be "key: value" pairs, not "{excerpt(as_text(value))}".', place)
+    return value
+
+
+def reject_unknown(values: Mapping[str, Any], known: Collection[str], under: str, place: str) -> None:
+    for key in values:
+        if key not in known:
+            where = f" under {under}" if under else ""
+            hint = suggestion(str(key), known)
+            raise InputError(f'unknown key "{key}"{where}. {hint}', place_of(values, key, place))
+
+
+@cache
+def fields_of(struct: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.encode_name: field for field in msgspec.structs.fields(struct)}
+
+
+def build(struct: type[S], value: Any, under: str, place: str) -> S:
+    """A `struct` from a mapping. `under` and `place` say where the mapping stands."""
+    values = require_mapping(value, under, place)
+    fields = fields_of(struct)
+    reject_unknown(values, fields, under, place)
+    for key, field in fields.items():
+        if field.required and values.get(key) is None:
+            raise InputError(f'{under} needs "{key}". Add it.', place_of(values, fallback=place))
+    arguments = {
+        fields[key].name: convert(fields[key].type, item, key, place_of(values, key, place))
+        for key, item in values.items()
+        if item is not None
+    }
+    return struct(**arguments)
+
+
+def convert(kind: Any, value: Any, key: str, place: str) -> Any:
+    """`value` as the type `kind`. Text is read as a number or boolean, and one item as a list of one."""
+    kind, origin = _unwrapped(kind)
+    if kind is Any:
+        return as_data(value)
+    if origin is tuple:
+        items = value if isinstance(value, list | tuple) else [value]
+        return tuple(convert(get_args(kind)[0], item, key, place) for item in items)
+    if origin is dict:
+        values = require_mapping(value, key, place)
+        return {str(name): convert(get_args(kind)[1], item, name, place) for name, item in values.items()}
+    if isinstance(kind, type) and issubclass(kind, msgspec.Struct):
+        return build(kind, value, key, place)
+    if value is None or isinstance(value, Mapping | list | tuple):
+        shown = excerpt(as_text(value), 50)
+        raise InputError(f"{key} must be a single value, not {shown}. If that is text, quote it.", place)
+    return _scalar(kind, origin, as_text(value), key, place)
+
+
+@cache
+def _unwrapped(kind: Any) -> tuple[Any, Any]:
+    if get_origin(kind) in (Union, types.UnionType):
+        (kind,) = (member for member in get_args(kind) if member is not type(None))
+    return kind, get_origin(kind)
+
+
+def _scalar(kind: Any, origin: Any, text: str, key: str, place: str) -> Any:
+    if kind is str:
+        return text
+    word = text.strip().lower()
+    if origin is Literal:
+        if word not in get_args(kind):
+            raise InputError(f'unknown {key} "{text}". {suggestion(text, get_args(kind))}', place)
+        return word
+    if kind is bool:
+        if word not in _BOOLEANS:
+            raise InputError(f'{key} must be true or false, not "{excerpt(text)}".', place)
+        return _BOOLEANS[word]
+    try:
+        return msgspec.convert(float(word), kind, strict=False)
+    except ValueError:
+        wanted = get_args(kind)[1].description if origin is Annotated else "a number"
+        raise InputError(f'{key} must be {wanted}, not "{excerpt(text)}".', place) from None
