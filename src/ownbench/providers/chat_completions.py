@@ -1,0 +1,104 @@
+"""The Chat Completions protocol, as any OpenAI-compatible server speaks it."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from ownbench.providers.documents import CUT_OFF, Json
+from ownbench.providers.http import HttpProvider, count, text_or_none
+from ownbench.providers.protocol import Reply
+from ownbench.records import Outcome, Prompt, Usage
+
+_OUTCOMES = {"length": Outcome.TRUNCATED, "content_filter": Outcome.REFUSED}
+_STREAMED_TEXT = ("content", "refusal", "reasoning", "reasoning_content")
+
+
+class ChatCompletions(HttpProvider):
+    url_variable: ClassVar[str | None] = "OPENAI_COMPATIBLE_BASE_URL"
+    limit_parameter: ClassVar[str] = "max_tokens"
+
+    def path(self) -> str:
+        return "/chat/completions"
+
+    def settings(self) -> Json:
+        config = self.config
+        settings: Json = {"model": config.model_id}
+        if config.temperature is not None:
+            settings["temperature"] = config.temperature
+        if config.effort:
+            settings["reasoning_effort"] = config.effort
+        if config.stream:
+            settings |= {"stream": True, "stream_options": {"include_usage": True}}
+        return settings
+
+    def conversation(self, prompt: Prompt) -> Json:
+        return {"messages": chat_messages(prompt), self.limit_parameter: prompt.max_tokens}
+
+    @staticmethod
+    def fold(events: Iterable[Json]) -> Json:
+        reply: Json = {}
+        pieces: dict[str, list[str]] = {}
+        finish_reason, done = None, False
+        for event in events:
+            if event.get("type") == "done":
+                done = True
+                continue
+            for choice in event.pop("choices", None) or ():
+                finish_reason = choice.get("finish_reason") or finish_reason
+                if choice.get("error"):
+                    reply["error"] = choice["error"]
+                for field, piece in (choice.get("delta") or {}).items():
+                    if piece and field in _STREAMED_TEXT:
+                        pieces.setdefault(field, []).append(_text(piece))
+            reply |= {key: value for key, value in event.items() if value}
+        message = {"role": "assistant", "content": None} | {
+            name: "".join(each) for name, each in pieces.items()
+        }
+        choice = {"index": 0, "message": message, "finish_reason": finish_reason}
+        reply |= {"object": "chat.completion", "choices": [choice]}
+        return reply if finish_reason or done else CUT_OFF | reply | {"usage": None}
+
+    @staticmethod
+    def usage(reply: Json) -> Usage | None:
+        counts = reply.get("usage")
+        if not isinstance(counts, dict) or counts.get("prompt_tokens") is None:
+            return None
+        prompt, details = count(counts, "prompt_tokens"), counts.get("prompt_tokens_details")
+        read = count(details, "cached_tokens") or count(counts, "prompt_cache_hit_tokens")
+        written = count(details, "cache_write_tokens")
+        return Usage(
+            input=max(0, prompt - read - written),
+            # Some servers count reasoning in the total but not in the completion.
+            output=max(count(counts, "completion_tokens"), count(counts, "total_tokens") - prompt),
+            cache_read=read,
+            cache_write=written,
+            reasoning=count(counts.get("completion_tokens_details"), "reasoning_tokens"),
+        )
+
+    @staticmethod
+    def read(reply: Json) -> Reply:
+        choice = reply["choices"][0]
+        message, finish_reason = choice["message"], choice.get("finish_reason")
+        refusal = text_or_none(message.get("refusal"))
+        text = _text(message.get("content") or refusal or "")
+        outcome = Outcome.REFUSED if refusal else _OUTCOMES.get(finish_reason, Outcome.OK)
+        if finish_reason in ("error", "abort") or choice.get("error"):
+            raise ValueError("the host failed in mid-reply")
+        # Silence is the model's answer only if it really ran.
+        ran = finish_reason and (
+            message.get("content") == "" or count(reply.get("usage"), "completion_tokens")
+        )
+        if outcome is Outcome.OK and not text and not ran:
+            raise ValueError("nothing was generated")
+        model, host = text_or_none(reply.get("model")), text_or_none(reply.get("provider"))
+        return Reply(outcome=outcome, text=text, model=model, host=host)
+
+
+def chat_messages(prompt: Prompt) -> list[Json]:
+    turns = [{"role": message.role, "content": message.content} for message in prompt.messages]
+    return [{"role": "system", "content": prompt.system}, *turns] if prompt.system else turns
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content if part["type"] == "text")

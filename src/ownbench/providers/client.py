@@ -1,0 +1,198 @@
+"""The one retry loop. Every paid request goes through here."""
+
+import asyncio
+import contextlib
+import random
+import time
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from ownbench.providers.faults import named_maximum, room_in_context
+from ownbench.providers.ledger import Ledger
+from ownbench.providers.protocol import Fault, Provider, ProviderError, Reply
+from ownbench.providers.throttle import Throttle
+from ownbench.records import Attempt, Outcome, Prompt, Transcript, Usage, cost_of
+
+FIRST_BACKOFF = 0.5
+_LONGEST_BACKOFF = 30.0
+_FAILURES_IN_A_ROW = 50
+# A rate limit can last a minute, so it uses up retries more slowly. A server that has never answered
+# is probably not running, so it uses them up faster.
+_THROTTLED_COST = 0.5
+_NEVER_REACHED_COST = 2.5
+
+
+@dataclass(slots=True)
+class _Call:
+    """One prompt's tries so far."""
+
+    prompt: Prompt
+    request: bytes | None = None
+    seconds: float | None = None
+    usage: Usage | None = None
+    cost: float | None = None
+    failures: int = 0
+    retries_used: float = 0.0
+
+
+class _NotSent(Exception):
+    def __init__(self, outcome: Outcome, reason: str) -> None:
+        self.outcome = outcome
+        self.reason = reason
+
+
+class Client:
+    """A provider, with retries, the endpoint's throttle and the budget."""
+
+    def __init__(
+        self, provider: Provider, throttle: Throttle, ledger: Ledger, *, judging: bool = False
+    ) -> None:
+        self.config = provider.config
+        self.endpoint = provider.endpoint
+        self.throttle = throttle
+        self.stopped: str | None = None
+        """Why no more requests are made."""
+        self._provider = provider
+        self._ledger = ledger
+        self._judging = judging
+        self._max_output = provider.max_output
+        price = self.config.price
+        self._dearest = provider.cap_price(price) if price and ledger.budget is not None else price
+        self._hidden_tokens = 0
+        self._reached = False
+        self._failed_in_a_row = 0
+
+    async def ask(self, prompt: Prompt) -> Attempt:
+        """Failures come back as an outcome, with whatever was paid along the way."""
+        call = _Call(prompt)
+        while True:
+            try:
+                return self._answered(call, await self._try(call))
+            except TimeoutError:
+                return _attempt(call, Outcome.TIMEOUT, error=f"no answer within {prompt.timeout:g} s")
+            except _NotSent as refusal:
+                return _attempt(call, refusal.outcome, error=refusal.reason, fatal=True)
+            except ProviderError as error:
+                if self._lowered_limit(call, error):
+                    continue
+                if (pause := self._pause_before_retry(call, error)) is None:
+                    return self._gave_up(call, error)
+            await asyncio.sleep(pause)
+
+    async def _try(self, call: _Call) -> Reply:
+        if self._max_output and call.prompt.max_tokens > self._max_output:
+            call.prompt = replace(call.prompt, max_tokens=self._max_output)
+        request = self._provider.encode(call.prompt)
+        # No tokenizer makes more than one token of a byte.
+        prompt_tokens = len(request) + self._hidden_tokens
+        worst = self._dearest.worst_case(prompt_tokens, call.prompt.max_tokens) if self._dearest else 0.0
+        if not await self._ledger.reserve(worst, judging=self._judging):
+            raise _NotSent(Outcome.STOPPED, "the budget ran out")
+        billed, usage = False, None
+        try:
+            async with self.throttle:
+                if self.stopped:
+                    raise _NotSent(Outcome.ERROR, self.stopped)
+                call.request, billed = request, True
+                reply = await self._timed_send(call, request)
+                usage = reply.usage
+                return reply
+        except ProviderError as error:
+            billed, usage = error.maybe_billed, error.usage
+            raise
+        finally:
+            if billed:
+                self._charge(call, worst, usage, len(request))
+            else:
+                self._ledger.release(worst)
+
+    async def _timed_send(self, call: _Call, request: bytes) -> Reply:
+        sent_at = time.monotonic()
+        limit = call.prompt.timeout
+        try:
+            async with asyncio.timeout(limit) if limit else contextlib.nullcontext():
+                reply = await self._provider.send(request)
+        except ProviderError as error:
+            self._reached |= error.fault is not Fault.UNREACHABLE
+            if error.fault is Fault.THROTTLED:
+                self.throttle.pushed_back(sent_at, error.retry_after or 0.0)
+            raise
+        finally:
+            call.seconds = time.monotonic() - sent_at
+        self._reached = True
+        self.throttle.succeeded()
+        return reply
+
+    def _charge(self, call: _Call, reserved: float, usage: Usage | None, request_bytes: int) -> None:
+        cost = cost_of(usage, self.config.price)
+        if usage is not None:
+            call.usage = call.usage + usage if call.usage else usage
+            # A server may add a prompt of its own, which later reservations must cover.
+            self._hidden_tokens = max(self._hidden_tokens, usage.prompt - request_bytes)
+        if cost is not None:
+            call.cost = (call.cost or 0.0) + cost
+        self._ledger.charge(reserved, cost, judging=self._judging)
+
+    def _lowered_limit(self, call: _Call, error: ProviderError) -> bool:
+        """Keep within a maximum that only the server's rejection reveals."""
+        if error.fault not in (Fault.REQUEST, Fault.FATAL):
+            return False
+        maximum = named_maximum(str(error))
+        room = maximum or room_in_context(str(error), len(call.request or b"") // 2)
+        if not room or not 0 < room < call.prompt.max_tokens:
+            return False
+        self._max_output = maximum or self._max_output
+        call.prompt = replace(call.prompt, max_tokens=room)
+        return True
+
+    def _pause_before_retry(self, call: _Call, error: ProviderError) -> float | None:
+        if error.fault in (Fault.REQUEST, Fault.BLOCKED, Fault.FATAL):
+            return None
+        if error.fault is Fault.THROTTLED:
+            call.retries_used += _THROTTLED_COST
+        else:
+            call.retries_used += 1 if self._reached else _NEVER_REACHED_COST
+        if call.retries_used > self.config.retries:
+            return None
+        backoff = min(_LONGEST_BACKOFF, FIRST_BACKOFF * 2.0 ** min(call.failures, 16))
+        call.failures += 1
+        return backoff * random.uniform(0.5, 1) if error.retry_after is None else error.retry_after
+
+    def _answered(self, call: _Call, reply: Reply) -> Attempt:
+        self._failed_in_a_row = 0
+        return Attempt(
+            outcome=reply.outcome,
+            transcript=Transcript(output=reply.text, request=call.request, reply=reply.document),
+            seconds=call.seconds,
+            usage=call.usage,
+            cost_usd=call.cost,
+            served_model=reply.model,
+            served_host=reply.host,
+        )
+
+    def _gave_up(self, call: _Call, error: ProviderError) -> Attempt:
+        if error.fault is Fault.BLOCKED:
+            call.usage = call.usage or Usage()
+            return _attempt(call, Outcome.REFUSED, error=str(error), reply=error.document)
+        self._failed_in_a_row += error.fault is not Fault.REQUEST
+        if error.fault in (Fault.FATAL, Fault.UNREACHABLE):
+            self.stopped = self.stopped or str(error)
+        elif self._failed_in_a_row >= _FAILURES_IN_A_ROW:
+            self.stopped = self.stopped or f"{_FAILURES_IN_A_ROW} trials in a row failed. The last: {error}"
+        message = self.stopped or str(error)
+        return _attempt(call, Outcome.ERROR, error=message, reply=error.document, fatal=bool(self.stopped))
+
+
+def _attempt(
+    call: _Call, outcome: Outcome, *, error: str, reply: bytes | None = None, fatal: bool = False
+) -> Attempt:
+    return Attempt(
+        outcome=outcome,
+        transcript=Transcript(request=call.request, reply=reply),
+        seconds=call.seconds,
+        usage=call.usage,
+        cost_usd=call.cost,
+        error=error,
+        fatal=fatal,
+    )

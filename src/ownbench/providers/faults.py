@@ -1,0 +1,126 @@
+"""Reading a provider's complaint: whether to wait, skip the task or stop."""
+
+import contextlib
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from ownbench.providers.protocol import Fault, ProviderError
+from ownbench.text import excerpt
+
+LONGEST_WAIT = 300.0
+
+_NO_QUOTA = re.compile(
+    r"insufficient_quota|billing_error|billing_hard_limit|credit balance|PerDay|spend.limit"
+)
+_BLOCKED = re.compile(
+    r"content_policy|content_filter|content filtering policy|invalid_prompt|bio_policy|flagged_input", re.I
+)
+_TOO_LONG = re.compile(
+    r"context.(length|window|size|limit)|prompt is too long|input token count.*exceeds|request_too_large"
+    r"|string_above_max_length|max_model_len",
+    re.I,
+)
+# Errors inside a 200 reply name their kind in place of a status.
+_STATUS_OF_KIND = {
+    "invalid_request_error": 400,
+    "invalid_api_key": 401,
+    "authentication_error": 401,
+    "permission_error": 403,
+    "not_found_error": 404,
+    "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+    "overloaded_error": 529,
+}
+_MEND = {
+    401: "Check the key.",
+    402: "Add credit, then run again.",
+    403: "Check that the key may use this model.",
+    404: "Check the model's name and base_url.",
+}
+_MAXIMUM = re.compile(
+    r"max_tokens: \d+ > (\d+)|supports at most (\d+) (?:completion|output)"
+    r"|max_\w*tokens\W+ must be less than or equal to \W?(\d+)|range of max_tokens is \[1, (\d+)\]"
+    r"|maxOutputTokens.* to (?P<exclusive>\d+) \(exclusive"
+)
+_CONTEXT = re.compile(r"maximum context length is (\d+)|max_model_len=\D*(\d+)|context limit: .*> (\d+)")
+_PROMPT_TOKENS = re.compile(r"(\d+) (?:in the messages|input tokens|of text input|\+ \d+ >)")
+
+
+def complaint(status: int, headers: Mapping[str, str], body: Any, document: bytes) -> ProviderError:
+    """The error that a reply stands for. `body` is `document` decoded."""
+    error = _error_in(body)
+    described = document.decode()
+    code = _stated_status(error) if status == 200 else status
+    fault = _fault(code, described)
+    wait = _retry_after(headers, described)
+    said = excerpt(str(error.get("message") or error.get("detail") or body), 400)
+    mend = _MEND.get(code, "") if fault is Fault.FATAL else ""
+    if fault in (Fault.TRANSIENT, Fault.THROTTLED) and wait is not None and wait > LONGEST_WAIT:
+        fault, mend = Fault.FATAL, f"It asks for a wait of {wait:,.0f} s. Run again after that."
+    elif 300 <= code < 400:
+        mend = "Redirects are not followed, since the key would go along. Set base_url to the final address."
+    elif fault is Fault.FATAL and _NO_QUOTA.search(described):
+        mend = "The quota is used up. Raise it, then run again."
+    return ProviderError(
+        f"HTTP {status}: {said.rstrip('.')}. {mend}".rstrip(),
+        fault,
+        # After a gateway's timeout the model may have gone on working.
+        maybe_billed=status in (200, 504, 524),
+        retry_after=wait,
+        document=document,
+    )
+
+
+def named_maximum(message: str) -> int | None:
+    """The model's own token maximum, where a rejection gives it."""
+    found = _MAXIMUM.search(message)
+    return found and int(found[found.lastindex or 0]) - bool(found["exclusive"])
+
+
+def room_in_context(message: str, estimated_prompt_tokens: int) -> int | None:
+    """How many tokens fit after the prompt, where a rejection gives the context's size."""
+    if not (context := _CONTEXT.search(message)):
+        return None
+    stated = _PROMPT_TOKENS.search(message)
+    prompt = int(stated[1]) if stated and "at least" not in message else estimated_prompt_tokens
+    return int(context[context.lastindex or 0]) - prompt
+
+
+def _error_in(body: Any) -> dict[str, Any]:
+    if isinstance(body, list) and body:
+        body = body[0]
+    error = (body.get("error") or body) if isinstance(body, dict) else body
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _stated_status(error: dict[str, Any]) -> int:
+    code = str(error.get("code"))
+    if re.fullmatch(r"[45]\d\d", code):
+        return int(code)
+    return _STATUS_OF_KIND.get(code) or _STATUS_OF_KIND.get(str(error.get("type")), 500)
+
+
+def _fault(status: int, described: str) -> Fault:
+    if status == 402 or _NO_QUOTA.search(described):
+        return Fault.FATAL
+    if status in (429, 503, 529):
+        return Fault.THROTTLED
+    if _BLOCKED.search(described):
+        return Fault.BLOCKED
+    if status == 413 or _TOO_LONG.search(described):
+        return Fault.REQUEST
+    return Fault.TRANSIENT if status in (408, 409, 425, 499) or status >= 500 else Fault.FATAL
+
+
+def _retry_after(headers: Mapping[str, str], described: str) -> float | None:
+    with contextlib.suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after-ms"]) / 1000)
+    with contextlib.suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after"]))
+    with contextlib.suppress(KeyError, ValueError):
+        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    delay = re.search(r'"retryDelay":"(\d+\.?\d*)s"', described)  # Gemini puts it in the body
+    return float(delay[1]) if delay else None

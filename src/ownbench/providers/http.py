@@ -1,0 +1,180 @@
+"""What all providers that speak JSON over HTTP have in common."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, ClassVar
+
+import msgspec
+from msgspec.structs import replace
+from yarl import URL
+
+from ownbench.errors import InputError
+from ownbench.providers import catalog, documents
+from ownbench.providers.documents import Json
+from ownbench.providers.faults import complaint
+from ownbench.providers.prices import listed_price
+from ownbench.providers.protocol import Fault, ProviderError, Reply
+from ownbench.providers.transport import Response, Transport
+from ownbench.records import Config, Price, Prompt, Usage
+from ownbench.version import VERSION
+
+# What a reply of the wrong shape raises while it is picked apart.
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
+
+
+class HttpProvider(ABC):
+    """A subclass gives one wire protocol: what to send, and how to read what comes back."""
+
+    concurrency = 16
+    default_url: ClassVar[str | None] = None
+    url_variable: ClassVar[str | None] = None
+    key_variables: ClassVar[tuple[str, ...]] = ()
+    price_list: ClassVar[str | None] = None
+
+    def __init__(self, config: Config) -> None:
+        self.config = replace(config, base_url=_checked(config.base_url or self._url_from_environment()))
+        self._transport: Transport | None = None
+
+    @abstractmethod
+    def path(self) -> str: ...
+
+    @abstractmethod
+    def settings(self) -> Json:
+        """The parameters that the configuration asks for, and no others."""
+
+    @abstractmethod
+    def conversation(self, prompt: Prompt) -> Json:
+        """The part of a request that differs from task to task."""
+
+    @staticmethod
+    @abstractmethod
+    def fold(events: Iterable[Json]) -> Json:
+        """A stream put together as the reply would have been without streaming."""
+
+    @staticmethod
+    @abstractmethod
+    def usage(reply: Json) -> Usage | None: ...
+
+    @staticmethod
+    @abstractmethod
+    def read(reply: Json) -> Reply:
+        """The outcome, the text and who answered."""
+
+    def headers(self, key: str) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"} if key else {}
+
+    @property
+    def endpoint(self) -> str:
+        return self.config.base_url or ""
+
+    @property
+    def efforts(self) -> frozenset[str]:
+        return catalog.facts(self.config.model_id).efforts
+
+    @property
+    def max_output(self) -> int | None:
+        return catalog.facts(self.config.model_id).max_output
+
+    def listed_price(self) -> Price | None:
+        return listed_price(self.price_list, self.config.model_id) if self.price_list else None
+
+    def cap_price(self, price: Price) -> Price:
+        return price
+
+    def check(self) -> None:
+        names = self._key_names()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InputError(f"{names[0]} holds characters that no key has. Set it again.")
+        # A stand-in for a hosted service may well need no key.
+        if names and not self._key and (self.config.api_key_env or self.endpoint == self.default_url):
+            raise InputError(f"{self.config.model} needs a key. Set {names[0]} in the environment.")
+
+    def parameters(self) -> Json:
+        return documents.merged(self.settings(), self.config.extra_body)
+
+    def encode(self, prompt: Prompt) -> bytes:
+        return msgspec.json.encode(documents.merged(self._parameters, self.conversation(prompt)))
+
+    async def send(self, request: bytes) -> Reply:
+        if self._transport is None:
+            headers = {"Content-Type": "application/json", "User-Agent": f"ownbench/{VERSION}"}
+            self._transport = Transport(self.endpoint + self.path(), headers | self.headers(self._key))
+        response = await self._transport.post(request)
+        body, document = documents.sanitized(self._body(response), (self._key,))
+        if response.status != 200:
+            raise complaint(response.status, response.headers, body, document)
+        usage = None
+        try:
+            usage = self.usage(body)
+            if not body.get("error"):
+                reply = self.read(body)
+                return replace(reply, usage=usage, document=document, host=reply.host or self._host)
+            error = complaint(200, response.headers, body, document)
+        except MALFORMED as malformed:
+            problem = f"HTTP 200, but the reply cannot be read: {document[:200].decode(errors='ignore')}"
+            error = ProviderError(problem, Fault.TRANSIENT, maybe_billed=True, document=document)
+            error.__cause__ = malformed
+        error.usage = usage
+        raise error
+
+    async def close(self) -> None:
+        if self._transport:
+            await self._transport.close()
+
+    def _body(self, response: Response) -> Any:
+        """Servers do not always stream when asked to, or label what they send, so the bytes decide."""
+        try:
+            if response.status != 200 or response.body[:64].lstrip().startswith(b"{"):
+                return documents.decode(response.body)
+            if events := list(documents.events(response.body)):
+                return self.fold(events)
+        except MALFORMED:
+            pass
+        return response.body.decode(errors="replace")
+
+    @cached_property
+    def _parameters(self) -> Json:
+        return self.parameters()
+
+    @cached_property
+    def _host(self) -> str:
+        url = URL(self.endpoint)
+        return f"{url.host}" if url.is_default_port() else f"{url.host}:{url.port}"
+
+    @cached_property
+    def _key(self) -> str:
+        return next((key for name in self._key_names() if (key := os.environ.get(name, "").strip())), "")
+
+    def _key_names(self) -> tuple[str, ...]:
+        return (self.config.api_key_env,) if self.config.api_key_env else self.key_variables
+
+    def _url_from_environment(self) -> str:
+        if url := os.environ.get(self.url_variable or "") or self.default_url:
+            return url
+        raise InputError(
+            f"this provider needs an address. Give base_url in ownbench.yaml, or set {self.url_variable}."
+        )
+
+
+def _checked(base_url: str) -> str:
+    """The address is stored and shown, so it must hold no secret. These errors do not repeat it."""
+    try:
+        url = URL(base_url.strip())
+    except ValueError:
+        url = URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        raise InputError("base_url must be an address such as http://127.0.0.1:8000/v1.")
+    if url.user or url.password or url.query_string:
+        raise InputError("base_url must hold no password or query. Name the key's variable in api_key_env.")
+    return str(url).rstrip("/")
+
+
+def count(counts: Json | None, name: str) -> int:
+    """A token count that may be absent or null."""
+    return max(0, int((counts or {}).get(name) or 0))
+
+
+def text_or_none(value: object) -> str | None:
+    return value if isinstance(value, str) and value else None

@@ -1,0 +1,76 @@
+"""OpenRouter, with routing that keeps a private benchmark private and its hosts comparable."""
+
+from msgspec.structs import replace
+
+from ownbench.providers import catalog
+from ownbench.providers.chat_completions import ChatCompletions
+from ownbench.providers.documents import Json
+from ownbench.records import Config, Price, Quantization, Route, Usage
+
+# OpenRouter takes a list, not a minimum. Hosts that do not state a precision are on no list.
+_BITS = {
+    **dict.fromkeys(["int4", "fp4", "mxfp4", "nvfp4"], 4),
+    "fp6": 6,
+    "int8": 7,  # ranked just under fp8, so that "at least FP8" leaves it out
+    **dict.fromkeys(["fp8", "mxfp8"], 8),
+    **dict.fromkeys(["fp16", "bf16"], 16),
+    "fp32": 32,
+}
+_DEAREST_HOST = 3
+"""Under a budget, hosts that charge more than this many times the known price are left out."""
+
+
+class OpenRouter(ChatCompletions):
+    default_url = "https://openrouter.ai/api/v1"
+    url_variable = "OPENROUTER_BASE_URL"
+    key_variables = ("OPENROUTER_API_KEY",)
+    price_list = "openrouter"
+
+    def __init__(self, config: Config) -> None:
+        route = config.route or Route()
+        if route.min_quantization is None:
+            route = replace(route, min_quantization=_usual_minimum(config.model_id))
+        super().__init__(replace(config, route=route))
+        self._route = route
+        self._max_price: Price | None = None
+
+    def cap_price(self, price: Price) -> Price:
+        self._max_price = Price(
+            input=_DEAREST_HOST * price.worst_case(1, 0) * 1e6, output=_DEAREST_HOST * price.output
+        )
+        return self._max_price
+
+    def settings(self) -> Json:
+        settings = super().settings()
+        if effort := settings.pop("reasoning_effort", None):
+            settings["reasoning"] = {"effort": effort}
+        return settings | {"provider": self._preferences()}
+
+    def _preferences(self) -> Json:
+        route = self._route
+        preferences: Json = {"data_collection": route.data_collection, "require_parameters": True}
+        if least := _BITS.get(route.min_quantization or ""):
+            preferences["quantizations"] = [name for name, bits in _BITS.items() if bits >= least]
+        hosts = {"only": route.only, "ignore": route.ignore, "order": route.order}
+        preferences |= {name: list(listed) for name, listed in hosts.items() if listed}
+        if route.order:
+            preferences["allow_fallbacks"] = False
+        if cap := self._max_price:
+            preferences["max_price"] = {"prompt": f"{cap.input:.6f}", "completion": f"{cap.output:.6f}"}
+        return preferences
+
+    @staticmethod
+    def usage(reply: Json) -> Usage | None:
+        usage = ChatCompletions.usage(reply)
+        if usage is None or (counts := reply["usage"]).get("cost") is None:
+            return usage
+        # With the user's own key at the host, `cost` is only OpenRouter's fee.
+        upstream = (counts.get("cost_details") or {}).get("upstream_inference_cost")
+        billed = float(counts["cost"]) + (float(upstream or 0) if counts.get("is_byok") else 0)
+        return replace(usage, billed_usd=billed)
+
+
+def _usual_minimum(model_id: str) -> Quantization:
+    if "gpt-oss" in model_id:
+        return "fp4"  # the precision that its weights were released at
+    return "fp8" if catalog.has_open_weights(model_id) else "any"

@@ -1,0 +1,77 @@
+"""One HTTP POST, with network failures turned into provider errors."""
+
+import ipaddress
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from yarl import URL
+
+from ownbench.providers.protocol import Fault, ProviderError
+
+LARGEST_REPLY = 64 << 20
+_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=30, sock_read=900)
+
+
+class Response(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+def is_loopback(url: str) -> bool:
+    host = URL(url).host or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+class Transport:
+    def __init__(self, url: str, headers: Mapping[str, str]) -> None:
+        self._url = URL(url)
+        # aiohttp's own trust_env looks the proxy up again, in a thread, for every request.
+        direct = is_loopback(url) or proxy_bypass(self._url.host or "")
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            headers=headers,
+            timeout=_TIMEOUT,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            proxy=None if direct else getproxies().get(self._url.scheme),
+        )
+
+    async def post(self, body: bytes) -> Response:
+        """Messages name the kind of failure only: aiohttp's own can hold headers and proxy passwords."""
+        origin = self._url.origin
+        try:
+            async with self._session.post(self._url, data=body, allow_redirects=False) as response:
+                return Response(response.status, response.headers, await _read(response))
+        except aiohttp.ClientSSLError as error:
+            problem = f"TLS to {origin()} failed ({type(error).__name__}). Check base_url and SSL_CERT_FILE."
+            raise ProviderError(problem, Fault.FATAL) from None
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError):
+            problem = f"cannot connect to {origin()}. Check that the server is up and that base_url is right."
+            raise ProviderError(problem, Fault.UNREACHABLE) from None
+        except (aiohttp.ClientError, OSError) as error:
+            problem = f"the connection to {origin()} broke ({type(error).__name__})."
+            raise ProviderError(problem, Fault.TRANSIENT, maybe_billed=True) from None
+
+    async def close(self) -> None:
+        await self._session.close()
+
+
+async def _read(response: aiohttp.ClientResponse) -> bytes:
+    body = bytearray()
+    try:
+        while chunk := await response.content.readany():
+            body += chunk
+            if len(body) > LARGEST_REPLY:
+                problem = f"the reply is larger than {LARGEST_REPLY >> 20} MiB."
+                raise ProviderError(problem, Fault.REQUEST, maybe_billed=True)
+    except aiohttp.ClientPayloadError:
+        # The reply may be whole although its connection ended badly. Reading it will tell.
+        if not body:
+            raise
+    return bytes(body)

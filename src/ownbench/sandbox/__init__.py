@@ -1,0 +1,5 @@
+"""Running other programs."""
+
+from ownbench.sandbox.process import Finished, run_process
+
+__all__ = ["Finished", "run_process"]
