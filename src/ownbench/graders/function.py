@@ -1,0 +1,26 @@
+"""A Python function as the grader."""
+
+from typing import ClassVar
+
+from ownbench.graders.protocol import Grader, Tools, read_score
+from ownbench.records import Task, Verdict
+
+
+class Function(Grader, frozen=True):
+    """It is called as `function(reply, task)`, or with the reply alone if it takes one argument."""
+
+    shorthand: ClassVar[str | None] = "name"
+    slow: ClassVar[bool] = True
+    opaque: ClassVar[bool] = True
+
+    name: str
+    version: str | None = None
+
+    def check(self, task: Task) -> None:
+        pass
+
+    def inputs(self, task: Task) -> object:
+        return task.answers, task.metadata
+
+    async def grade(self, task: Task, reply: str, tools: Tools) -> Verdict:
+        return read_score(await tools.functions[self.name](reply, task))

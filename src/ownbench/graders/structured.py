@@ -1,0 +1,106 @@
+"""The reply holds JSON that equals the key, or fits a schema."""
+
+import json
+import re
+from itertools import islice
+from typing import Any
+
+from ownbench.errors import InputError
+from ownbench.graders.protocol import Grader, Tools, failed, passed
+from ownbench.records import Task, Verdict
+from ownbench.text import excerpt
+
+_FENCED = re.compile(r"```(?:json)?[ \t]*\n(.*?)```", re.S | re.I)
+_OPENING = re.compile(r"[{\[]")
+_MOST_OPENINGS = 2000
+
+
+class Json(Grader, frozen=True):
+    subset: bool = False
+    """Objects in the reply may have keys that the answer lacks."""
+    schema: dict[str, Any] | None = None
+
+    def check(self, task: Task) -> None:
+        if self.schema is None:
+            super().check(task)
+        else:
+            import jsonschema
+
+            try:
+                jsonschema.Draft202012Validator.check_schema(self.schema)
+            except jsonschema.SchemaError as error:
+                raise InputError(
+                    f"the schema is not valid at {error.json_path}: {error.message}. Mend it."
+                ) from None
+        for answer in task.answers:
+            try:
+                json.loads(answer)
+            except ValueError as error:
+                raise InputError(
+                    f"the answer is not JSON ({error}). Mend it, or name another grader."
+                ) from None
+
+    async def grade(self, task: Task, reply: str, tools: Tools) -> Verdict:
+        keys = [json.loads(answer) for answer in task.answers]
+        found = _values_in(reply)
+        if not found:
+            return failed("the reply holds no JSON", None, reply)
+        # A footnote such as [1] after an object is not the answer.
+        shape = type(keys[0]) if keys else dict
+        value = next((each for each in reversed(found) if isinstance(each, shape)), found[-1])
+        extracted = excerpt(json.dumps(value, ensure_ascii=False), 400)
+        differences = [self._difference(value, key, "$") for key in keys]
+        problem = self._schema_problem(value) or (
+            differences[0] if differences and all(differences) else None
+        )
+        if problem:
+            return Verdict(0.0, problem, extracted)
+        return passed("equals the key" if keys else "fits the schema", extracted)
+
+    def _schema_problem(self, value: Any) -> str | None:
+        if self.schema is None:
+            return None
+        import jsonschema
+        import referencing
+
+        # With an empty registry, a "$ref" is never fetched from the network.
+        validator = jsonschema.Draft202012Validator(self.schema, registry=referencing.Registry())
+        error = next(validator.iter_errors(value), None)
+        return None if error is None else f"{error.json_path}: {excerpt(error.message, 200)}"
+
+    def _difference(self, given: Any, key: Any, path: str) -> str | None:
+        if isinstance(key, dict) and isinstance(given, dict):
+            if absent := key.keys() - given.keys():
+                return f'{path} lacks "{min(absent)}"'
+            if (extra := given.keys() - key.keys()) and not self.subset:
+                return f'{path} has an extra "{min(extra)}"'
+            inner = (self._difference(given[name], key[name], f"{path}.{name}") for name in key)
+        elif isinstance(key, list) and isinstance(given, list) and len(key) == len(given):
+            inner = (self._difference(given[at], key[at], f"{path}[{at}]") for at in range(len(key)))
+        elif given == key and isinstance(given, bool) == isinstance(key, bool):
+            return None
+        else:
+            return f"{path} is {excerpt(json.dumps(given), 60)}, not {excerpt(json.dumps(key), 60)}"
+        return next(filter(None, inner), None)
+
+
+def _values_in(reply: str) -> list[Any]:
+    """The reply itself, or else its last code block, or else each outermost object and array."""
+    for text in (reply, *reversed(_FENCED.findall(reply))):
+        try:
+            return [json.loads(text)]
+        except (ValueError, RecursionError):
+            continue
+    found, resume_at = [], 0
+    for opening in islice(_OPENING.finditer(reply), _MOST_OPENINGS):
+        if opening.start() < resume_at:
+            continue
+        try:
+            value, resume_at = json.JSONDecoder().raw_decode(reply, opening.start())
+        except json.JSONDecodeError as error:
+            resume_at = error.pos  # a sound piece of broken JSON is not an answer
+        except (ValueError, RecursionError):
+            break
+        else:
+            found.append(value)
+    return found

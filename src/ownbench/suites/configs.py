@@ -1,0 +1,146 @@
+"""From ownbench.yaml, `-c` and `-m` to resolved configurations."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from ownbench.errors import InputError, suggestion
+from ownbench.harnesses import HARNESSES
+from ownbench.providers import is_alias, provider_for
+from ownbench.records import BASELINES, Config, Count, digest, path_digest
+from ownbench.suites.project import SETTINGS_FILE, Project
+from ownbench.validation import Section, build, convert, fields_of, place_of, reject_unknown, require_mapping
+
+_KEYS = [key for key in fields_of(Config) if key not in ("name", "dependencies", "harness_version")]
+_NOT_SHARED = ("model", "harness")
+# These would get round the token limit, and so the budget, or change what the model is shown.
+_OURS_TO_SEND = (
+    "model models messages input contents stream n best_of max_tokens max_completion_tokens max_output_tokens"
+)
+_PROVIDERS_OF = {"route": ("openrouter",), "api": ("openai", "openai-compatible")}
+
+
+class Configs:
+    """The configurations that a project can name. `warnings` gathers what the user should hear."""
+
+    def __init__(self, project: Project, overrides: Mapping[str, Any] | None = None) -> None:
+        self.warnings: list[str] = []
+        self._overrides = Section("--set", overrides)
+        reject_unknown(self._overrides, _KEYS, "", "")
+        self._project = project
+        self._named = self._section("configs")
+        self._defaults = self._section("defaults")
+        shared = [key for key in _KEYS if key not in _NOT_SHARED]
+        reject_unknown(self._defaults, ["attempts", *shared], "defaults", "")
+        for name in self._named:
+            if name in BASELINES:
+                raise InputError(f'"{name}" is a baseline. Choose another name.', place_of(self._named, name))
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._named)
+
+    @property
+    def attempts(self) -> int:
+        given = self._defaults.get("attempts") or 1
+        return int(convert(Count, given, "attempts", place_of(self._defaults, "attempts")))
+
+    def named(self, name: str, place: str = "") -> Config:
+        """A name under `configs`, a baseline, or PROVIDER/MODEL."""
+        if name in BASELINES:
+            return Config(name=name, harness=name)
+        if name in self._named:
+            return self.described(name, self._named[name], place_of(self._named, name))
+        if "/" in name:
+            return self.described(name, name, place or name)
+        raise InputError(
+            f'no configuration is called "{name}". {suggestion(name, [*self._named, *BASELINES])} '
+            "A model is written PROVIDER/MODEL.",
+            place,
+        )
+
+    def described(self, name: str, value: Any, place: str) -> Config:
+        own = Section(place, {"model": value}) if isinstance(value, str) else value
+        reject_unknown(require_mapping(own, name, place), _KEYS, name, place)
+        stated = {**own, **self._overrides}
+        values = Section(place)
+        for source in (self._defaults, own, self._overrides):
+            for key in source.keys() - {"attempts"}:
+                values[key], values.places[key] = source[key], place_of(source, key, place)
+        config = replace(build(Config, values, name, place), name=name)
+        try:
+            needs_model = HARNESSES[config.harness].needs_model
+            if config.model:
+                config = self._for_its_provider(config, stated, values)
+            elif needs_model:
+                raise InputError(f'{name} needs a model. Add one, as in "model: ollama/qwen3".')
+        except InputError as error:
+            raise error.at(place) from None
+        folder = (self._project.file or self._project.root / SETTINGS_FILE).parent
+        paths = [
+            self._project.locate(path, folder, values.places["depends_on"]) for path in config.depends_on
+        ]
+        return replace(config, dependencies=digest(list(map(path_digest, paths)))) if paths else config
+
+    def judge(self, given: str | Mapping[str, Any] | None = None) -> Config | None:
+        """The judge has its own instructions, so its configuration's prompts are dropped."""
+        settings = self._project.settings
+        value, place = (given, "judge") if given else (settings.get("judge"), place_of(settings, "judge"))
+        if value is None:
+            return None
+        config = self.named(value, place) if isinstance(value, str) else self.described("judge", value, place)
+        if config.harness != "chat":
+            raise InputError(
+                f"the judge must be a plain model, and {config.name} is not. Name another.", place
+            )
+        return replace(config, system=None, template=None)
+
+    def _for_its_provider(self, config: Config, own: Mapping[str, Any], values: Section) -> Config:
+        if not config.model_id:
+            raise InputError(f'write the model "{config.model}" as PROVIDER/MODEL, as in ollama/qwen3.')
+        for key, providers in _PROVIDERS_OF.items():
+            if config.provider not in providers and own.get(key) is not None:
+                raise InputError(
+                    f"{key} is only for {' and '.join(providers)}. Remove it.", values.places[key]
+                )
+            if config.provider not in providers:
+                config = replace(config, **{key: None})
+        _check_secrets_and_limits(config, values)
+        provider = provider_for(config)
+        config = provider.config
+        if config.effort and "effort" not in own and config.effort not in provider.efforts:
+            self._warn(
+                f'{config.name}: the default effort "{config.effort}" is not sent, since this model is not '
+                "not known to take it. To send it anyway, set effort on the configuration."
+            )
+            config = replace(config, effort=None)
+        if is_alias(config.provider, config.model_id):
+            self._warn(
+                f'{config.name}: "{config.model_id}" is an alias for the latest model of its kind, so '
+                "results may come from different models over time. Name a dated version or a tag."
+            )
+        return config if config.price else replace(config, price=provider.listed_price())
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def _section(self, key: str) -> Mapping[str, Any]:
+        settings = self._project.settings
+        return require_mapping(settings.get(key) or {}, key, place_of(settings, key))
+
+
+def _check_secrets_and_limits(config: Config, values: Section) -> None:
+    # A pasted key has hyphens or a long run of mixed case. The error must not repeat it.
+    variable = config.api_key_env or "UNSET"
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]{0,23}", variable):
+        problem = (
+            "api_key_env takes the name of an environment variable, such as MY_KEY, and not the key itself."
+        )
+        raise InputError(problem, values.places["api_key_env"])
+    for key in _OURS_TO_SEND.split():
+        if key in (config.extra_body or {}):
+            problem = f'extra_body cannot set "{key}", which ownbench controls. Remove it.'
+            raise InputError(problem, values.places["extra_body"])

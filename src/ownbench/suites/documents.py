@@ -1,0 +1,130 @@
+"""YAML and JSON, with line numbers and with scalars as they were typed."""
+
+import json
+import json.decoder
+import json.scanner
+import re
+from bisect import bisect
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ownbench.errors import InputError
+from ownbench.tabular import format_of, read_text
+from ownbench.validation import Bare, Section
+
+DOCUMENT_FORMATS = (".yaml", ".yml", ".json")
+
+_DEEPEST = 100
+_MOST_VALUES = 5_000_000
+_BARE = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|true|false|True|False|TRUE|FALSE")
+_NULLS = ("", "~", "null")
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def read_documents(path: Path, name: str) -> list[Any]:
+    """The documents in a file. Mappings are `Section`s, and `no`, `007` and dates stay text."""
+    text = read_text(path, name)
+    if format_of(path) == ".json":
+        return [_read_json(text, name)] if text.strip() else []
+    return parse_yaml(text, name)
+
+
+def parse_yaml(text: str, name: str) -> list[Any]:
+    try:
+        _check_depth(text, name)
+        builder = _Builder(name)
+        documents = [builder.value(node, 0) for node in yaml.compose_all(text, _Loader)]
+    except yaml.MarkedYAMLError as error:
+        unclosed = (
+            error.context_mark
+            if "flow" in (error.context or "") or "quoted" in (error.context or "")
+            else None
+        )
+        mark = unclosed or error.problem_mark
+        raise InputError(
+            f"this is not valid YAML ({error.problem}). "
+            'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.',
+            f"{name}:{mark.line + 1}" if mark else name,
+        ) from None
+    except yaml.YAMLError:
+        raise InputError("holds a control character, which YAML does not allow. Remove it.", name) from None
+    return [document for document in documents if document is not None]
+
+
+def _check_depth(text: str, name: str) -> None:
+    """libyaml builds nodes by recursion, and would crash the process rather than raise."""
+    depth = 0
+    for event in yaml.parse(text, _Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > _DEEPEST:
+            raise InputError(f"is nested more than {_DEEPEST} deep. Flatten it.", name)
+
+
+class _Builder:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._values = 0
+
+    def value(self, node: yaml.Node, depth: int) -> Any:
+        self._values += 1
+        if depth > _DEEPEST or self._values > _MOST_VALUES:
+            raise InputError(
+                "its aliases repeat without end, or nearly. Write the values out.", self._place(node)
+            )
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, depth)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.value(item, depth + 1) for item in node.value]
+        if isinstance(node, yaml.ScalarNode) and not node.style:
+            if node.value in _NULLS:
+                return None
+            if _BARE.fullmatch(node.value):
+                return Bare(node.value)
+        return node.value
+
+    def _mapping(self, node: yaml.MappingNode, depth: int) -> Section:
+        section = Section(self._place(node))
+        inherited: list[Any] = []
+        for key_node, value_node in node.value:
+            key, place = key_node.value, self._place(key_node)
+            if not isinstance(key, str):
+                raise InputError('a value that starts with "{" or "[" must be in quotes to be text.', place)
+            if key in section:
+                raise InputError(f'"{key}" is given twice. Remove one, or start a new task with "- ".', place)
+            value = self.value(value_node, depth + 1)
+            if key == "<<":
+                inherited += value if isinstance(value, list) else [value]
+            else:
+                section[key], section.places[key] = value, place
+        for parent in inherited:
+            if not isinstance(parent, Section):
+                raise InputError('"<<" must name a mapping, as in "<<: *defaults".', section.place)
+            for key in [key for key in parent if key not in section]:
+                section[key], section.places[key] = parent[key], parent.places[key]
+        return section
+
+    def _place(self, node: yaml.Node) -> str:
+        return f"{self._name}:{node.start_mark.line + 1}"
+
+
+def _read_json(text: str, name: str) -> Any:
+    line_starts = [match.end() for match in re.finditer("^", text, re.M)]
+    decoder: Any = json.JSONDecoder(parse_float=Bare, parse_int=Bare, parse_constant=lambda _: None)
+
+    def parse_object(position: tuple[str, int], *arguments: Any) -> tuple[Section, int]:
+        values, end = json.decoder.JSONObject(position, *arguments)  # type: ignore[attr-defined]
+        return Section(f"{name}:{bisect(line_starts, position[1] - 1)}", values), end
+
+    # Only the pure Python scanner tells where an object starts.
+    decoder.parse_object = parse_object
+    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
+    try:
+        return decoder.decode(text)
+    except json.JSONDecodeError as error:
+        mend = "If each line is an object, name the file .jsonl." if error.msg == "Extra data" else "Mend it."
+        problem = f"this is not valid JSON ({error.msg} at column {error.colno}). {mend}"
+        raise InputError(problem, f"{name}:{error.lineno}") from None
+    except RecursionError:
+        raise InputError("is nested too deeply. Flatten it.", name) from None

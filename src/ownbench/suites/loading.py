@@ -1,0 +1,151 @@
+"""From a file or a folder to a suite."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ownbench.errors import InputError
+from ownbench.records import Reading, Suite, SuiteInfo, Task, digest, path_digest
+from ownbench.suites.documents import DOCUMENT_FORMATS, read_documents
+from ownbench.suites.project import SETTINGS_FILE, Project
+from ownbench.suites.rows import Columns
+from ownbench.suites.selection import row_filter
+from ownbench.suites.tasks import ALIASES, KEYS, TaskMaker, canonical
+from ownbench.tabular import TABLE_FORMATS, format_of, read_table
+from ownbench.text import column_key
+from ownbench.validation import Section, convert, place_of, reject_unknown, require_mapping
+
+_FORMATS = (*DOCUMENT_FORMATS, *TABLE_FORMATS)
+_HEADER_KEYS = ("tasks", "from", "columns", "filter", "template", "name", "description")
+_NEVER_SHARED = ("id", "prompt", "messages", "metadata")
+
+
+def load_suite(project: Project, path: Path, reading: Reading) -> Suite:
+    name = project.name_of(path)
+    if not path.exists():
+        mend = "Name a suite, or run: ownbench init" if path == project.default_suite else "Check the path."
+        raise InputError(f"there is no such file or folder. {mend}", name)
+    loader = _Loader(project, reading)
+    by_file: dict[Path, list[Task]] = {}
+    # Documents come first, because a table that one of them names is not also a suite of its own.
+    for file in sorted(suite_files(path), key=lambda file: format_of(file) in TABLE_FORMATS):
+        if file.resolve() not in loader.files:
+            by_file[file] = loader.read(file)
+    files = {project.name_of(file): content for file, content in loader.files.items()}
+    return _suite(name, [task for file in sorted(by_file) for task in by_file[file]], files, reading)
+
+
+def make_suite(project: Project, name: str, rows: Iterable[Mapping[str, Any]], reading: Reading) -> Suite:
+    """A suite from Python's own values, which are read like a table's rows."""
+    sections = (_as_row(row, f"task {number}") for number, row in enumerate(rows, 1))
+    tasks = _Loader(project, reading).from_rows(sections, Section(""), Path.cwd())
+    return _suite(name, tasks, None, reading)
+
+
+def suite_files(path: Path) -> list[Path]:
+    """In a folder, names that start with ".", "_" or "~" are not tasks."""
+    if not path.is_dir():
+        return [path]
+    return sorted(
+        file
+        for file in path.rglob("*")
+        if format_of(file) in _FORMATS
+        and file.is_file()
+        and file.name != SETTINGS_FILE
+        and not any(part.startswith((".", "_", "~")) for part in file.relative_to(path).parts)
+    )
+
+
+def _suite(name: str, tasks: Sequence[Task], files: dict[str, str] | None, reading: Reading) -> Suite:
+    if not tasks:
+        raise InputError(
+            "holds no tasks. A task needs a prompt and an answer, and a table a header row.", name
+        )
+    seen: dict[str, Task] = {}
+    for task in tasks:
+        if (first := seen.setdefault(task.id, task)) is not task:
+            what = "the same prompt" if first.prompt == task.prompt else f'the same id, "{task.id}",'
+            raise InputError(
+                f"this task has {what} as {first.place}. Remove one, or give each its own id.", task.place
+            )
+    version = digest(sorted(task.content_hash() for task in tasks))[:12]
+    return Suite(SuiteInfo(name=name, version=version, files=files, reading=reading), tuple(tasks))
+
+
+def _as_row(row: Any, place: str) -> Section:
+    values = require_mapping(row, "a task", place)
+    # A data frame marks an empty cell with NaN, the one value that differs from itself.
+    cells = {column_key(str(key)): cell if cell == cell else None for key, cell in values.items()}
+    return Section(place_of(values, fallback=place), cells)
+
+
+class _Loader:
+    def __init__(self, project: Project, reading: Reading) -> None:
+        self.files: dict[Path, str] = {}
+        """The hash of every file that was read or named."""
+        self._project = project
+        self._reading = reading
+
+    def read(self, file: Path) -> list[Task]:
+        name = self._project.name_of(file)
+        if format_of(file) not in _FORMATS:
+            raise InputError(f"cannot be read as a suite. Save it as one of {', '.join(_FORMATS)}.", name)
+        if format_of(file) in TABLE_FORMATS:
+            return self.from_rows(self._rows(file, Section("")), Section(""), file.parent)
+        documents = read_documents(file, name)
+        self.files[file.resolve()] = path_digest(file)
+        return [task for document in documents for task in self._from_document(document, file, name)]
+
+    def from_rows(self, rows: Iterable[Section], header: Section, folder: Path) -> list[Task]:
+        place = place_of(header, "filter")
+        keeps = row_filter(convert(dict[str, tuple[str, ...]], header.get("filter") or {}, "filter", place))
+        try:
+            return self._made(map(self._columns(header).fields, filter(keeps, rows)), header, folder)
+        except InputError as error:
+            raise error.at(place) from None
+
+    def _from_document(self, document: Any, file: Path, name: str) -> list[Task]:
+        has_header = isinstance(document, Section) and ("tasks" in document or "from" in document)
+        header, listed = (document, document.get("tasks") or []) if has_header else (Section(name), document)
+        shared = [key for key in (*KEYS, *ALIASES) if ALIASES.get(key, key) not in _NEVER_SHARED]
+        reject_unknown(header, (*_HEADER_KEYS, *shared), "", name)
+        items = listed if isinstance(listed, list) else [listed]
+        place = place_of(header, "tasks")
+        if self._reading.columns and not has_header:  # a published data set, with names of its own
+            return self.from_rows((_as_row(item, place) for item in items), header, file.parent)
+        written = (canonical(require_mapping(item, "a task", place), place) for item in items)
+        tasks = self._made(written, header, file.parent)
+        place = place_of(header, "from")
+        for table in convert(tuple[str, ...], header.get("from") or (), "from", place):
+            path = self._project.locate(table, file.parent, place)
+            tasks += self.from_rows(self._rows(path, header), header, file.parent)
+        return tasks
+
+    def _made(self, fields: Iterable[Section], header: Section, folder: Path) -> list[Task]:
+        reading = self._reading
+        shared = Section(header.place, {key: header[key] for key in header if key not in _HEADER_KEYS})
+        shared.places = header.places
+        defaults = canonical(shared, header.place)
+        if reading.grader is not None:
+            defaults["grader"], defaults.places["grader"] = reading.grader, "--grader"
+        source = reading.template or header.get("template")
+        source = source and convert(str, source, "template", place_of(header, "template"))
+        maker = TaskMaker(self._project, folder, defaults, source, reading.prompt_from_columns)
+        tasks = [maker.make(each) for each in fields]
+        self.files |= maker.files
+        return tasks
+
+    def _rows(self, path: Path, header: Section) -> Iterator[Section]:
+        name, columns = self._project.name_of(path), self._columns(header)
+        if format_of(path) in DOCUMENT_FORMATS:
+            lists = (each if isinstance(each, list) else [each] for each in read_documents(path, name))
+            rows: Iterator[Section] = (_as_row(item, name) for items in lists for item in items)
+        else:
+            rows = read_table(path, name, expected=columns.expected, numeric=columns.numeric)
+        self.files[path.resolve()] = path_digest(path)
+        return rows
+
+    def _columns(self, header: Section) -> Columns:
+        place = place_of(header, "columns") if "columns" in header else "--column"
+        written = convert(dict[str, str], header.get("columns") or {}, "columns", place)
+        return Columns(written | (self._reading.columns or {}), place)

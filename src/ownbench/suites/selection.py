@@ -1,0 +1,86 @@
+"""Choosing some of a suite's tasks."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from itertools import chain, zip_longest
+
+from ownbench.errors import InputError, suggestion
+from ownbench.records import Task, digest
+from ownbench.text import column_key
+from ownbench.validation import as_text
+
+SMOKE_TASKS = 5
+_FIELDS = ("id", "category", "difficulty", "title", "points")
+
+
+def values_of(task: Task, field: str) -> tuple[str, ...]:
+    """A field or a column as text. Only tags have several values."""
+    if field in ("tag", "tags"):
+        return task.tags
+    if field == "grader":
+        return (task.grading.kind,)
+    value = getattr(task, field) if field in _FIELDS else (task.metadata or {}).get(field)
+    return () if value in (None, "") else (f"{value:g}" if isinstance(value, float) else as_text(value),)
+
+
+def require_field(tasks: Iterable[Task], written: str) -> str:
+    field = column_key(written)
+    known = dict.fromkeys(chain(_FIELDS, ("tag", "tags", "grader"), *(task.metadata or () for task in tasks)))
+    if field not in known:
+        raise InputError(f'no task has a field or column "{written}". {suggestion(field, known)}')
+    return field
+
+
+def matches(values: Iterable[str], wanted: Iterable[str]) -> bool:
+    """Whatever the case, and with * and ? as wildcards."""
+    patterns = [pattern.strip().casefold() for pattern in wanted]
+    lowered = [value.casefold() for value in values]
+    return any(value == pattern or fnmatchcase(value, pattern) for value in lowered for pattern in patterns)
+
+
+def row_filter(wanted: Mapping[str, tuple[str, ...]]) -> Callable[[Mapping[str, object]], bool]:
+    """For a suite file's `filter`, which drops rows before they have to be valid tasks."""
+
+    def keeps(row: Mapping[str, object]) -> bool:
+        for column in wanted:
+            if column_key(column) not in row:
+                raise InputError(f'there is no column "{column}" to filter on. {suggestion(column, row)}')
+        return all(matches([as_text(row[column_key(column)])], values) for column, values in wanted.items())
+
+    return keeps
+
+
+def select(
+    tasks: Sequence[Task], filters: Sequence[str] = (), limit: int | None = None, smoke: bool = False
+) -> Sequence[Task]:
+    """A filter is FIELD=A,B or FIELD!=A,B. The tasks keep the suite's order."""
+    for written in filters:
+        tasks = _filtered(tasks, written)
+    return (_smoke(tasks) if smoke else tasks)[:limit]
+
+
+def _filtered(tasks: Sequence[Task], written: str) -> list[Task]:
+    place = f"--filter {written}"
+    if not (parts := re.fullmatch(r"([^!=]+)(!?)=(.*)", written)):
+        raise InputError("write a filter as FIELD=VALUE or FIELD!=VALUE.", place)
+    try:
+        field = require_field(tasks, parts[1])
+    except InputError as error:
+        raise error.at(place) from None
+    wanted = [parts[3], *parts[3].split(",")]
+    kept = [task for task in tasks if matches(values_of(task, field), wanted) != bool(parts[2])]
+    if not kept:
+        present = list(dict.fromkeys(value for task in tasks for value in values_of(task, field)))
+        raise InputError(f"no task is left. {suggestion(parts[3], present[:20])}", place)
+    return kept
+
+
+def _smoke(tasks: Sequence[Task]) -> list[Task]:
+    """One task from each category in turn, chosen by hash so that the order of the files does not matter."""
+    categories: dict[str | None, list[str]] = {}
+    for task in sorted(tasks, key=lambda task: digest(task.id)):
+        categories.setdefault(task.category, []).append(task.id)
+    in_turn = [each for each in chain(*zip_longest(*categories.values())) if each is not None]
+    chosen = set(in_turn[:SMOKE_TASKS])
+    return [task for task in tasks if task.id in chosen]
