@@ -1,0 +1,62 @@
+"""Build a private benchmark from your own work, and get a verdict you can trust.
+
+    import ownbench
+
+    report = ownbench.run("questions.csv", ["anthropic/claude-sonnet-4-6", my_function], attempts=3)
+    print(report["my_function"].score)
+
+The names exported here are the public API. All else is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ownbench.errors import InputError, OwnbenchError
+from ownbench.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from ownbench.api import (
+        Estimate,
+        Report,
+        Standing,
+        Task,
+        TrialLine,
+        estimate,
+        grade,
+        report,
+        run,
+        run_async,
+        runs,
+        show,
+        trials,
+    )
+
+__all__ = [
+    "Estimate",
+    "InputError",
+    "OwnbenchError",
+    "Report",
+    "Standing",
+    "Task",
+    "TrialLine",
+    "__version__",
+    "estimate",
+    "grade",
+    "report",
+    "run",
+    "run_async",
+    "runs",
+    "show",
+    "trials",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """The API loads on first use, so that `ownbench --help` does not wait for it."""
+    if name in __all__:
+        return getattr(import_module("ownbench.api"), name)
+    raise AttributeError(f"module 'ownbench' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

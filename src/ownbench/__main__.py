@@ -1,0 +1,3 @@
+from ownbench.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""Stored grades in, typed results out."""
+
+from ownbench.analysis.leaderboard import leaderboard
+from ownbench.analysis.lookup import RunDetail, TaskDetail, TrialDetail, TrialLine, look_up, trial_lines
+from ownbench.analysis.report import Part, Report, Standing
+from ownbench.analysis.results import Cell, Column, Results, latest_entrants, of_run, of_suite, runs_of
+
+__all__ = [
+    "Cell",
+    "Column",
+    "Part",
+    "Report",
+    "Results",
+    "RunDetail",
+    "Standing",
+    "TaskDetail",
+    "TrialDetail",
+    "TrialLine",
+    "latest_entrants",
+    "leaderboard",
+    "look_up",
+    "of_run",
+    "of_suite",
+    "runs_of",
+    "trial_lines",
+]

@@ -1,0 +1,86 @@
+"""What a reader must know so that the numbers do not mislead."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ownbench import stats
+from ownbench.analysis.formats import dollars
+from ownbench.analysis.report import Standing
+from ownbench.analysis.results import Column, Results
+from ownbench.text import counted, excerpt
+
+
+def caveats(results: Results, standings: Sequence[Standing]) -> list[str]:
+    """`standings` are in the leaderboard's order."""
+    columns = {column.config.name: column for column in results.columns}
+    notes = list(_about_the_run(results))
+    for standing in standings:
+        notes += _about_missing(results, columns[standing.name], standing)
+        notes += _about_trials(columns[standing.name], standing)
+    return notes + list(_about_the_ranking(results, [each for each in standings if not each.baseline]))
+
+
+def _about_the_run(results: Results) -> Iterator[str]:
+    run, ending = results.run, results.run.ending
+    if ending is None or ending.status == "interrupted":
+        yield f"Run {run.id} has not finished. If it is no longer going, run the same command to resume it."
+    elif ending.uncovered_usd is not None and run.budget_usd is not None:
+        yield (
+            f"The budget of {dollars(run.budget_usd)} could not cover the next request, whose worst case "
+            f"is {dollars(ending.uncovered_usd)}. Run again to go on, with a larger budget or a lower "
+            "max_tokens if nothing fits."
+        )
+    for name, reason in (ending.stopped if ending else {}).items():
+        yield f"{name} was stopped: {reason}"
+
+
+def _about_missing(results: Results, column: Column, standing: Standing) -> Iterator[str]:
+    if not standing.missing:
+        return
+    stopped = results.run.ending.stopped.values() if results.run.ending else ()
+    reasons: Counter[str] = Counter()
+    for cell in column.cells:
+        failures = cell.standing_failures()
+        reasons["not asked yet"] += len(cell.unasked()) - len(failures)
+        for result in (*failures, *(result for result in cell.attempts if result.score is None)):
+            problem = result.problem or "not graded against the present key or judge; run: ownbench grade"
+            reasons["stopped, as above" if any(why in problem for why in stopped) else problem] += 1
+    listed = "; ".join(f"{n:,} × {excerpt(why, 200).rstrip('.')}" for why, n in (+reasons).most_common(3))
+    yield f"{standing.name} lacks {counted(standing.missing, 'trial')}, which its score leaves out: {listed}."
+
+
+def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
+    name = standing.name
+    if not column.cells:
+        yield f"{name} has no results for the suite as it now stands. Run it again."
+    if standing.truncated:
+        yield f"{name} hit the token limit in {counted(standing.truncated, 'trial')}, graded as they stand."
+    if len(models := dict.fromkeys(each.model or "" for each in standing.served)) > 1:
+        yield f"{name} was answered by more than one model: {', '.join(models)}. Use --fresh to start over."
+    if standing.unmetered and standing.cost_usd is not None:
+        yield f"{name} cost more than is shown: the usage of {counted(standing.unmetered, 'trial')} was lost."
+    elif standing.unmetered and standing.model and column.config.price is None:
+        yield f"{name} has no known price. Set price: {{input: ..., output: ...}}, in USD a million tokens."
+
+
+def _about_the_ranking(results: Results, ranked: Sequence[Standing]) -> Iterator[str]:
+    names = {standing.name for standing in ranked if standing.tasks}
+    columns = [column for column in results.columns if column.config.name in names]
+    covered = [frozenset(cell.task.id for cell in column.cells if cell.scores) for column in columns]
+    if len(set(covered)) > 1:
+        common = counted(len(frozenset.intersection(*covered)), "task")
+        yield f"These scores are on different tasks ({common} in common), so they do not rank fairly."
+    elif covered and len(covered[0]) < len(results.suite.tasks):
+        yield f"These scores cover {len(covered[0]):,} of the suite's {len(results.suite.tasks):,} tasks."
+    if (
+        len(names) > 1
+        and ranked[0].interval
+        and ranked[1].interval
+        and ranked[0].interval[0] <= ranked[1].interval[1]
+    ):
+        yield f"The intervals of {ranked[0].name} and {ranked[1].name} overlap, so their order may be noise."
+    points = [cell.task.points for column in columns[:1] for cell in column.cells]
+    if points and stats.is_lopsided(np.array(points)):
+        yield "A few tasks carry five times the usual points or more, so the intervals may be too narrow."

@@ -1,0 +1,47 @@
+"""How figures are written. None of these rounds a figure into another claim."""
+
+from datetime import UTC, datetime
+
+from ownbench.text import counted
+
+UNKNOWN = "–"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return UNKNOWN
+    if 1e-9 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 - 1e-9 else f"{share:.1%}"
+
+
+def span(interval: tuple[float, float] | None) -> str:
+    return UNKNOWN if interval is None else f"{interval[0] * 100:.1f} to {interval[1] * 100:.1f}"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    if 0 < amount < 0.0001:
+        return "<$0.0001"
+    return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.0f} ms"
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+
+
+def plain_number(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def age(moment: datetime) -> str:
+    minutes = max(0, int((datetime.now(UTC) - moment).total_seconds() // 60))
+    for unit, size in (("day", 1440), ("hour", 60), ("minute", 1)):
+        if minutes >= size:
+            return counted(minutes // size, unit)
+    return "under a minute"

@@ -1,0 +1,113 @@
+"""Finding a run, a trial or a task by its id."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ownbench.analysis.report import Part
+from ownbench.analysis.results import Results, cost, of_suite
+from ownbench.errors import InputError
+from ownbench.records import Grade, Outcome, Run, Task, Transcript, Trial
+from ownbench.store import Store
+
+_SHORTEST_PREFIX = 4
+
+
+class RunDetail(Part, frozen=True, kw_only=True):
+    run: Run
+    trials: list[str]
+
+
+class TrialDetail(Part, frozen=True, kw_only=True):
+    trial: Trial
+    transcript: Transcript
+    grades: list[Grade]
+
+
+class TrialLine(Part, frozen=True, kw_only=True):
+    """One trial with its present grade, as `export` writes it."""
+
+    task: str
+    config: str
+    attempt: int
+    outcome: Outcome
+    score: float | None
+    hard_fail: bool
+    output: str
+    cost_usd: float | None
+    passed: bool | None
+    extracted: str | None
+    reason: str | None
+    points: float
+    category: str | None
+    seconds: float | None
+    input_tokens: int | None
+    """Cached ones included."""
+    output_tokens: int | None
+    judge_cost_usd: float | None
+    served_model: str | None
+    served_host: str | None
+    trial: str
+
+
+class TaskDetail(Part, frozen=True, kw_only=True):
+    suite: str
+    task: Task
+    trials: list[TrialLine]
+
+
+def trial_lines(store: Store, results: Results, task_id: str | None = None) -> Iterator[TrialLine]:
+    """Every trial that counts, and the last failure of each attempt that is still missing."""
+    for column in results.columns:
+        for cell in column.cells:
+            task = cell.task
+            if task_id not in (None, task.id):
+                continue
+            for result in (*cell.attempts, *cell.standing_failures()):
+                wanted = (results.run.grade_key(task), result.score)
+                grades = store.trials.grades(result.trial)
+                verdicts = [each.verdict for each in grades if (each.key, each.verdict.score) == wanted]
+                yield TrialLine(
+                    task=task.id,
+                    config=column.config.name,
+                    attempt=result.attempt,
+                    outcome=result.outcome,
+                    score=result.score,
+                    hard_fail=result.hard_fail,
+                    output=store.trials.transcript(result.trial).output,
+                    cost_usd=cost(result, column.config),
+                    passed=None if result.score is None else task.passes(result.score),
+                    extracted=verdicts[-1].extracted if verdicts else None,
+                    reason=verdicts[-1].reason if verdicts else result.problem,
+                    points=task.points,
+                    category=task.category,
+                    seconds=result.seconds,
+                    input_tokens=result.usage.prompt if result.usage else None,
+                    output_tokens=result.usage.output if result.usage else None,
+                    judge_cost_usd=result.judge_cost_usd,
+                    served_model=result.served_model,
+                    served_host=result.served_host,
+                    trial=result.trial,
+                )
+
+
+def look_up(store: Store, wanted: str) -> RunDetail | TrialDetail | TaskDetail:
+    """A task's id, or the start of a run's or a trial's. Suites that ran more lately come first."""
+    runs = store.runs.all()
+    for name in dict.fromkeys(run.suite.name for run in reversed(runs)):
+        its_runs = [run for run in runs if run.suite.name == name]
+        suite = store.runs.suite(its_runs[-1])
+        if task := next((task for task in suite.tasks if task.id == wanted), None):
+            lines = trial_lines(store, of_suite(store, its_runs, suite), wanted)
+            return TaskDetail(suite=name, task=task, trials=list(lines))
+    found: list[Any] = runs[-1:] if wanted == "last" else []
+    if len(wanted) >= _SHORTEST_PREFIX:
+        found += [run for run in runs if run.id.startswith(wanted)] + store.trials.starting_with(wanted)
+    match found:
+        case [Run() as run]:
+            return RunDetail(run=run, trials=store.runs.trial_ids(run))
+        case [Trial() as trial]:
+            transcript, grades = store.trials.transcript(trial.id), store.trials.grades(trial.id)
+            return TrialDetail(trial=trial, transcript=transcript, grades=grades)
+        case []:
+            raise InputError(f'no run, trial or task has the id "{wanted}". To list the runs: ownbench show')
+    raise InputError(f'more than one id starts with "{wanted}". Give more of it.')

@@ -1,0 +1,29 @@
+"""A report as Markdown."""
+
+import re
+from collections.abc import Sequence
+
+from ownbench.analysis.report import Report
+from ownbench.analysis.tables import footing, heading, tables
+from ownbench.text import printable
+
+
+def as_markdown(report: Report) -> str:
+    blocks = [f"## {_escaped(heading(report))}"]
+    for table in tables(report):
+        if table.title:
+            blocks.append(f"### {_escaped(table.title)}")
+        rule = "|:--|" + "--:|" * (len(table.header) - 1)
+        blocks.append("\n".join([_row(table.header), rule, *map(_row, table.rows)]))
+    if notes := [*report.notes, *filter(None, [footing(report)])]:
+        blocks.append("\n".join(f"- {_escaped(note)}" for note in notes))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(map(_escaped, cells))} |"
+
+
+def _escaped(text: str) -> str:
+    """Names and providers' messages are text, never markup. A pair of dollar signs would start a formula."""
+    return re.sub(r"[\\`*\[\]<|$]|\b_|_\b", r"\\\g<0>", printable(text).replace("\n", " "))

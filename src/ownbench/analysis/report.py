@@ -1,0 +1,125 @@
+"""The typed leaderboard. Its fields are the keys of the JSON. Unknown is `None`."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from ownbench.records import Ending
+
+Interval = tuple[float, float]
+
+
+class Part(msgspec.Struct, frozen=True, kw_only=True):
+    """Unlike a stored record, every field is always written."""
+
+
+class Group(Part, frozen=True, kw_only=True):
+    """The score on the tasks of one category, tag or other value."""
+
+    name: str
+    score: float
+    interval: Interval
+    tasks: int
+
+
+class Spread(Part, frozen=True, kw_only=True):
+    """What the score would have been from each attempt alone, on the tasks that have every attempt."""
+
+    scores: list[float]
+    standard_deviation: float
+    tasks: int
+    unsteady_tasks: int
+    """Those whose attempts differ in score."""
+
+
+class Calibration(Part, frozen=True, kw_only=True):
+    """Counts of trials. The first three are on tasks that have an answer."""
+
+    right: int
+    wrong: int
+    abstained: int
+    rightly_abstained: int
+    invented: int
+    """Answers to tasks that have none."""
+    no_reply: int
+    """Failures that were cut off, refused or out of time, and so neither guessed nor abstained."""
+
+
+class Served(Part, frozen=True, kw_only=True):
+    model: str | None
+    host: str | None
+    trials: int
+
+
+class Standing(Part, frozen=True, kw_only=True):
+    """One configuration's line on the leaderboard."""
+
+    name: str
+    model: str | None
+    harness: str
+    tags: tuple[str, ...]
+    baseline: bool
+    score: float | None
+    interval: Interval | None
+    points: float | None
+    max_points: float
+    tasks: int
+    """Those with at least one score. `points` and `max_points` are over these."""
+    trials: int
+    """Those with a score."""
+    missing: int
+    truncated: int
+    refused: int
+    timeouts: int
+    hard_fails: int
+    pass_at: dict[int, float | None]
+    pass_hat: dict[int, float | None]
+    pass_at_intervals: dict[int, Interval | None]
+    pass_hat_intervals: dict[int, Interval | None]
+    cost_usd: float | None
+    unmetered: int
+    """Trials whose cost is unknown. With any, `cost_usd` is a lower bound."""
+    cost_per_pass_usd: float | None
+    judge_cost_usd: float | None
+    tokens: dict[str, int] | None
+    latency_p50: float | None
+    latency_p99: float | None
+    spread: Spread | None
+    calibration: Calibration
+    groups: list[Group]
+    served: list[Served]
+
+
+class Report(Part, frozen=True, kw_only=True):
+    suite: str
+    suite_version: str
+    suite_tasks: int
+    run: str
+    """The id of the last run or grading."""
+    started: datetime
+    ending: Ending | None
+    interval_method: str
+    grouped_by: str
+    configs: list[Standing]
+    """Best first, with baselines last."""
+    notes: list[str]
+
+    def __getitem__(self, name: str) -> Standing:
+        return {standing.name: standing for standing in self.configs}[name]
+
+    @property
+    def complete(self) -> bool:
+        return not any(standing.missing for standing in self.configs)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same as `--json` prints."""
+        return dict(msgspec.json.decode(msgspec.json.encode(self)))
+
+    def to_markdown(self) -> str:
+        from ownbench.analysis.markdown import as_markdown
+
+        return as_markdown(self)
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()

@@ -1,0 +1,129 @@
+"""A report as headings and tables of text, for any medium to draw."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ownbench.analysis.formats import UNKNOWN, age, dollars, duration, percent, plain_number, span
+from ownbench.analysis.report import Report, Standing
+from ownbench.text import counted
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def heading(report: Report) -> str:
+    return f"{report.suite}: {counted(report.suite_tasks, 'task')}, version {report.suite_version}"
+
+
+def tables(report: Report) -> list[Table]:
+    found = (_leaderboard(report), _groups(report), _spread(report), _calibration(report))
+    return [table for table in found if table.rows]
+
+
+def footing(report: Report) -> str | None:
+    """What the last run did and spent."""
+    if (ending := report.ending) is None:
+        return None
+    line = f"Run {report.run}: {counted(ending.new_trials, 'new trial')}"
+    if ending.oldest_reused:
+        line += f", {ending.reused_trials:,} reused (the oldest is {age(ending.oldest_reused)} old)"
+    spend = ending.spend
+    parts = [
+        (spend.models_usd, f"{dollars(spend.models_usd)} on models"),
+        (spend.judge_usd, f"{dollars(spend.judge_usd)} on the judge"),
+        (spend.unconfirmed_usd, f"up to {dollars(spend.unconfirmed_usd)} on requests whose usage was lost"),
+        (spend.unpriced_requests, f"an unknown amount on {counted(spend.unpriced_requests, 'request')}"),
+    ]
+    spent = " and ".join(words for amount, words in parts if amount)
+    return f"{line}. It spent {spent}." if spent else f"{line}."
+
+
+def _table(
+    title: str, standings: Sequence[Standing], columns: dict[str, Callable[[Standing], object]]
+) -> Table:
+    rows = [[each.name, *(str(cell(each)) for cell in columns.values())] for each in standings]
+    return Table(title, ["configuration", *columns], rows)
+
+
+def _leaderboard(report: Report) -> Table:
+    standings = report.configs
+    # The largest k that every configuration has, so that the column compares like with like.
+    known = [[k for k, chance in each.pass_at.items() if chance is not None] for each in standings]
+    k = min((max(each) for each in known if each), default=1)
+    columns: dict[str, Callable[[Standing], object]] = {
+        "score": lambda each: percent(each.score),
+        "95% interval": lambda each: span(each.interval),
+        "points": lambda each: (
+            f"{plain_number(each.points)} / {plain_number(each.max_points)}" if each.tasks else UNKNOWN
+        ),
+        f"pass@{k}": lambda each: percent(each.pass_at.get(k)),
+        f"pass^{k}": lambda each: percent(each.pass_hat.get(k)),
+        "cost": lambda each: _cost(each, each.cost_usd) if each.trials or each.cost_usd else UNKNOWN,
+        "cost/pass": lambda each: _cost(each, each.cost_per_pass_usd) if each.pass_at.get(1) else UNKNOWN,
+        "judge": lambda each: dollars(each.judge_cost_usd),
+        "p50": lambda each: duration(each.latency_p50),
+        "p99": lambda each: duration(each.latency_p99),
+        "trials": lambda each: f"{each.trials:,}",
+        "missing": lambda each: f"{each.missing:,}",
+        "truncated": lambda each: f"{each.truncated:,}",
+        "refused": lambda each: f"{each.refused:,}",
+        "timed out": lambda each: f"{each.timeouts:,}",
+    }
+    if all(each.judge_cost_usd == 0 for each in standings):
+        del columns["judge"]
+    if not any(each.timeouts for each in standings):
+        del columns["timed out"]
+    return _table("", standings, columns)
+
+
+def _cost(standing: Standing, amount: float | None) -> str:
+    return f"≥{dollars(amount)}" if standing.unmetered and amount is not None else dollars(amount)
+
+
+def _groups(report: Report) -> Table:
+    groups = [{group.name: group for group in each.groups} for each in report.configs]
+    rows = []
+    for name in sorted({name for each in groups for name in each}):
+        found = [each.get(name) for each in groups]
+        counts = sorted({group.tasks for group in found if group})
+        tasks = f"{counts[0]:,}" if len(counts) == 1 else f"{counts[0]:,} to {counts[-1]:,}"
+        scores = [f"{percent(group.score)} ({span(group.interval)})" if group else UNKNOWN for group in found]
+        rows.append([name, tasks, *scores])
+    header = [report.grouped_by, "tasks", *(each.name for each in report.configs)]
+    return Table(f"By {report.grouped_by}, with 95% intervals", header, rows)
+
+
+def _spread(report: Report) -> Table:
+    rows = [
+        [
+            each.name,
+            str(len(spread.scores)),
+            percent(min(spread.scores)),
+            percent(max(spread.scores)),
+            f"{spread.unsteady_tasks:,} of {spread.tasks:,}",
+        ]
+        for each in report.configs
+        if (spread := each.spread) and not each.baseline
+    ]
+    return Table(
+        "Spread between attempts", ["configuration", "attempts", "lowest", "highest", "tasks that vary"], rows
+    )
+
+
+def _calibration(report: Report) -> Table:
+    standings = [each for each in report.configs if each.trials and not each.baseline]
+    unanswerable = any(each.calibration.rightly_abstained or each.calibration.invented for each in standings)
+    columns: dict[str, Callable[[Standing], object]] = {
+        "right": lambda each: each.calibration.right,
+        "wrong": lambda each: each.calibration.wrong,
+        "abstained needlessly": lambda each: each.calibration.abstained,
+    }
+    if unanswerable:
+        columns["abstained rightly"] = lambda each: each.calibration.rightly_abstained
+        columns["invented an answer"] = lambda each: each.calibration.invented
+    if any(each.calibration.no_reply for each in standings):
+        columns["cut off or refused"] = lambda each: each.calibration.no_reply
+    return _table("Calibration, in trials", standings, columns)

@@ -1,0 +1,169 @@
+"""From a caller's arguments to an order."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from msgspec.structs import replace
+
+from ownbench.errors import InputError, suggestion
+from ownbench.functions import UserFunction
+from ownbench.records import Amount, Config, Count, Reading, Suite, digest
+from ownbench.running import Order
+from ownbench.suites import Configs, Project, load_suite, make_suite, select
+from ownbench.validation import as_data, convert
+
+SuiteLike = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
+"""A file, a folder, or tasks as dictionaries."""
+ConfigLike = str | Mapping[str, Any] | Callable[..., Any]
+"""A name, PROVIDER/MODEL, a configuration's keys, or a function of the prompt."""
+ConfigsLike = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | Mapping[str, ConfigLike]
+
+
+class GradeOptions(TypedDict, total=False):
+    grader: str | Mapping[str, Any] | Callable[..., Any] | None
+    """For tasks that name none."""
+    judge: str | Mapping[str, Any] | None
+    columns: Mapping[str, str] | None
+    template: str | None
+    budget: float | None
+    concurrency: int | None
+    name: str | None
+    """What to call a suite that is given as dictionaries."""
+    progress: bool
+
+
+class RunOptions(GradeOptions, total=False):
+    attempts: int | None
+    limit: int | None
+    smoke: bool
+    filters: Sequence[str]
+    fresh: bool
+    settings: Mapping[str, Any] | None
+    """Keys to set on every configuration."""
+
+
+def run_order(
+    project: Project, suite: SuiteLike | None, wanted: ConfigsLike, **options: Unpack[RunOptions]
+) -> Order:
+    _check_names(options, RunOptions.__annotations__)
+    known = Configs(project, options.get("settings"))
+    configs, systems = _configs(known, wanted)
+    reading = replace(_reading(options, Reading()), prompt_from_columns=_have_templates(configs))
+    loaded = _suite(project, project.default_suite if suite is None else suite, reading, options)
+    filters = options.get("filters", ())
+    return Order(
+        configs=configs,
+        tasks=select(
+            loaded.tasks,
+            [filters] if isinstance(filters, str) else filters,
+            _number(Count, options, "limit"),
+            options.get("smoke", False),
+        ),
+        attempts=_number(Count, options, "attempts") or known.attempts,
+        fresh=options.get("fresh", False),
+        systems=systems,
+        **_shared(project, loaded, known.warnings, options),
+    )
+
+
+def grade_order(
+    project: Project, suite: SuiteLike, last: Reading, rejudge: bool, **options: Unpack[GradeOptions]
+) -> Order:
+    _check_names(options, GradeOptions.__annotations__)
+    loaded = _suite(project, suite, _reading(options, last), options)
+    return Order(tasks=loaded.tasks, rejudge=rejudge, **_shared(project, loaded, [], options))
+
+
+def suite_name(project: Project, suite: SuiteLike, name: str | None) -> str:
+    return project.name_of(Path(suite)) if isinstance(suite, str | os.PathLike) else name or "tasks"
+
+
+def _shared(project: Project, suite: Suite, warnings: Sequence[str], options: GradeOptions) -> dict[str, Any]:
+    judges = Configs(project)
+    judge = judges.judge(options.get("judge")) if any(task.judged for task in suite.tasks) else None
+    graders = (
+        {(function := UserFunction(given)).name: function} if callable(given := options.get("grader")) else {}
+    )
+    if not graders and (
+        needy := next((task for task in suite.tasks if task.grading.kind == "function"), None)
+    ):
+        mend = "Pass it again from Python as grader=..., or name another grader."
+        raise InputError(f"this task is graded by a Python function. {mend}", needy.place)
+    return {
+        "suite": suite,
+        "judge": judge,
+        "graders": graders,
+        "budget": _number(Amount, options, "budget"),
+        "concurrency": _number(Count, options, "concurrency"),
+        "warnings": list(dict.fromkeys([*warnings, *judges.warnings])),
+    }
+
+
+def _suite(project: Project, suite: SuiteLike, reading: Reading, options: GradeOptions) -> Suite:
+    if isinstance(suite, str | os.PathLike):
+        return load_suite(project, Path(suite), reading)
+    return make_suite(project, suite_name(project, suite, options.get("name")), suite, reading)
+
+
+def _reading(options: GradeOptions, last: Reading) -> Reading:
+    grader = options.get("grader")
+    if callable(grader):
+        function = UserFunction(grader)
+        grader = {"function": {"name": function.name, "version": function.version()}}
+    given = {
+        "grader": as_data(grader),
+        "columns": as_data(options.get("columns")),
+        "template": options.get("template"),
+    }
+    return replace(last, **{key: value for key, value in given.items() if value})
+
+
+def _have_templates(configs: Sequence[Config]) -> bool:
+    """Whether the configurations build their own prompts, so that rows need none."""
+    models = [config for config in configs if not config.is_baseline]
+    return bool(models) and all(config.template for config in models)
+
+
+def _configs(known: Configs, wanted: ConfigsLike) -> tuple[list[Config], dict[str, UserFunction]]:
+    configs, systems = [], {}
+    for name, given in _by_name(wanted or known.names).items():
+        keys = {"function": given} if callable(given) else given
+        if isinstance(keys, str):
+            configs.append(replace(known.named(keys), name=name))
+        elif callable(function := keys.get("function")):
+            systems[name] = UserFunction(function)
+            own = {key: value for key, value in keys.items() if key != "function"} | {"harness": "function"}
+            # Closures made by one factory have the same code, so the name tells them apart.
+            version = digest((name, systems[name].version()))
+            configs.append(replace(known.described(name, own, name), harness_version=version))
+        else:
+            configs.append(known.described(name, keys, name))
+    if not configs:
+        raise InputError(
+            "there is nothing to run. Name a model with -m PROVIDER/MODEL, or start with: ownbench init"
+        )
+    return configs, systems
+
+
+def _by_name(wanted: ConfigsLike) -> Mapping[str, ConfigLike]:
+    if isinstance(wanted, Mapping):
+        return wanted
+    named: dict[str, ConfigLike] = {}
+    for given in [wanted] if isinstance(wanted, str) or callable(wanted) else wanted:
+        if not isinstance(given, str) and not callable(given):
+            raise InputError('give each configuration a name, as in {"mine": {"model": "ollama/qwen3"}}.')
+        name = given if isinstance(given, str) else UserFunction(given).name
+        if named.setdefault(name, given) != given:
+            raise InputError(f'two functions are called "{name}". Name them, as in {{"old": f, "new": g}}.')
+    return named
+
+
+def _number(kind: Any, options: Mapping[str, Any], key: str) -> Any:
+    return None if options.get(key) is None else convert(kind, options[key], key, "")
+
+
+def _check_names(options: Mapping[str, Any], known: Iterable[str]) -> None:
+    for name in options.keys() - set(known):
+        raise TypeError(f'unexpected argument "{name}". {suggestion(name, known)}')

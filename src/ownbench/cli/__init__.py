@@ -1,0 +1,55 @@
+"""The command: parse, call, print. Each command imports what it needs when it runs."""
+
+import signal
+from typing import Any
+
+import click
+
+from ownbench.cli.export import export
+from ownbench.cli.grade import grade
+from ownbench.cli.report import report
+from ownbench.cli.run import run
+from ownbench.cli.shared import Exit
+from ownbench.cli.show import show
+from ownbench.errors import OwnbenchError
+from ownbench.text import printable
+from ownbench.version import VERSION
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except OwnbenchError as error:
+            click.echo(printable(str(error)).replace("\n", " "), err=True)
+            ctx.exit(Exit.BAD_INPUT)
+        except KeyboardInterrupt:
+            click.echo(
+                "Interrupted. Finished trials are kept, and running again (without --fresh) resumes.",
+                err=True,
+            )
+            ctx.exit(Exit.INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(VERSION, message="ownbench %(version)s")
+def ownbench() -> None:
+    """Benchmark AI models on your own work: which is best, at what cost, and how sure you can be."""
+
+
+for command in (run, grade, report, show, export):
+    ownbench.add_command(command)
+
+
+def main() -> None:
+    # Being told to end, or losing the terminal, is handled as Ctrl-C is.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(ending, lambda *_: signal.raise_signal(signal.SIGINT))
+    ownbench(prog_name="ownbench")

@@ -1,0 +1,21 @@
+from typing import Any
+
+import click
+
+from ownbench.cli.shared import finish, grading_options, json_option, suite_argument
+
+
+@click.command()
+@suite_argument
+@click.option("--rejudge", is_flag=True, help="Also pay the judge again for grades that still hold.")
+@grading_options
+@json_option
+def grade(suite: str | None, as_json: bool, **options: Any) -> None:
+    """Grade stored trials again, after fixing a key or a grader.
+
+    The models under test are asked nothing. SUITE is the one last run unless named, and is read with the
+    options that it last ran with.
+    """
+    from ownbench import api
+
+    finish(api.grade(suite, **options), as_json)

@@ -1,0 +1,73 @@
+from typing import Any
+
+import click
+
+from ownbench.cli.shared import finish, grading_options, json_option, pairs, structured, suite_argument
+
+
+@click.command()
+@suite_argument
+@click.option(
+    "-c",
+    "--config",
+    "configs",
+    multiple=True,
+    metavar="NAME",
+    help="A configuration from ownbench.yaml, or a baseline: reference, nothing.",
+)
+@click.option(
+    "-m",
+    "--model",
+    "models",
+    multiple=True,
+    metavar="PROVIDER/MODEL",
+    help="A model, with the default settings.",
+)
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=pairs,
+    help="Set a key on every configuration, as in max_tokens=500.",
+)
+@click.option("--attempts", type=int, metavar="N", help="Attempts at each task.  [default: 1]")
+@click.option(
+    "--filter",
+    "filters",
+    multiple=True,
+    metavar="FIELD=A,B",
+    help="Only these tasks. Also FIELD!=A, and * as a wildcard.",
+)
+@click.option("--limit", type=int, metavar="N", help="Only the first N tasks.")
+@click.option("--smoke", is_flag=True, help="Only a fixed five tasks, spread over the categories.")
+@click.option("--fresh", is_flag=True, help="Reuse no stored trials. The old ones are kept.")
+@click.option("--dry-run", is_flag=True, help="Count the trials and estimate the cost, and send nothing.")
+@grading_options
+@json_option
+def run(
+    suite: str | None,
+    configs: tuple[str, ...],
+    models: tuple[str, ...],
+    settings: dict[str, str],
+    dry_run: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Run configurations on a suite and print the leaderboard.
+
+    SUITE is a file or a folder, and evals/tasks unless named. With no -c or -m, every configuration in
+    ownbench.yaml runs. Running again resumes, and pays only for what is new.
+    """
+    from ownbench import api
+    from ownbench.terminal.reports import print_estimate
+    from ownbench.terminal.screen import print_json
+
+    options["settings"] = {
+        key: value if key in ("system", "template") else structured(value, "--set")
+        for key, value in settings.items()
+    }
+    if dry_run:
+        (print_json if as_json else print_estimate)(api.estimate(suite, configs + models, **options))
+    else:
+        finish(api.run(suite, configs + models, **options), as_json)

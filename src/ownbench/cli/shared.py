@@ -1,0 +1,82 @@
+"""The options and exit statuses that several commands have."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from ownbench.analysis import Report
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Exit(IntEnum):
+    FAILED = 1
+    BAD_INPUT = 2
+    INCOMPLETE = 3
+    INTERRUPTED = 130
+
+
+def pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    for each in given:
+        if "=" not in each:
+            raise click.BadParameter(f'write "{each}" as {option.metavar}.')
+    return {key.strip(): value for key, _, value in (each.partition("=") for each in given)}
+
+
+def structured(text: str, flag: str) -> Any:
+    """A flag's value, which is YAML if it looks like a list or a mapping."""
+    from ownbench.suites.documents import parse_yaml
+
+    return parse_yaml(text, flag)[0] if text.startswith(("{", "[")) and text.endswith(("}", "]")) else text
+
+
+def _grader(_: click.Context, __: click.Parameter, given: str | None) -> Any:
+    return given and structured(f"{{{given}}}" if ": " in given and given[0] != "{" else given, "--grader")
+
+
+suite_argument = click.argument("suite", required=False, type=click.Path())
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
+_GRADING_OPTIONS = (
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="FIELD=COLUMN",
+        callback=pairs,
+        help="Map a column, as in prompt=Body.",
+    ),
+    click.option(
+        "--template", metavar="TEXT", help="Build each prompt from columns, as in '{context} {question}'."
+    ),
+    click.option(
+        "--grader",
+        metavar="KIND",
+        callback=_grader,
+        help="For tasks that name none: exact, judge, 'script: check.py', ...",
+    ),
+    click.option("--judge", metavar="NAME", help="The judge: a configuration, or PROVIDER/MODEL."),
+    click.option("--budget", type=float, metavar="USD", help="The most that this command may spend."),
+    click.option("--concurrency", type=int, metavar="N", help="The most requests at once to each endpoint."),
+)
+
+
+def grading_options(command: F) -> F:
+    for option in reversed(_GRADING_OPTIONS):
+        command = option(command)
+    return command
+
+
+def finish(report: "Report", as_json: bool) -> None:
+    """Print the report of work just done, and exit 3 if trials are missing."""
+    from ownbench.terminal.reports import print_report
+    from ownbench.terminal.screen import print_json
+
+    (print_json if as_json else print_report)(report)
+    if not report.complete:
+        if as_json:
+            click.echo("Some trials are missing. The report's notes say why.", err=True)
+        raise click.exceptions.Exit(Exit.INCOMPLETE)

@@ -1,0 +1,114 @@
+"""Working out what is already paid for, and so what is left to do."""
+
+import platform
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from ownbench.analysis import Results, latest_entrants, of_run, of_suite
+from ownbench.errors import InputError
+from ownbench.functions import UserFunction
+from ownbench.harnesses import HARNESSES
+from ownbench.providers import provider_for
+from ownbench.records import Config, Entrant, Run, Suite, Task, new_id
+from ownbench.store import Store
+from ownbench.version import VERSION
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    """What the user asked for. With no attempts, it is an order to grade what is stored."""
+
+    suite: Suite
+    configs: Sequence[Config] = ()
+    tasks: Sequence[Task]
+    attempts: int = 0
+    judge: Config | None = None
+    fresh: bool = False
+    rejudge: bool = False
+    budget: float | None = None
+    concurrency: int | None = None
+    systems: Mapping[str, UserFunction] = field(default_factory=dict)
+    graders: Mapping[str, UserFunction] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+
+
+def manifest(store: Store, order: Order) -> Run:
+    earlier = store.runs.all()
+    of_this_suite = [run for run in earlier if run.suite.name == order.suite.info.name]
+    run_id = new_id()
+    entrants = [
+        _entrant(config, _series(config, earlier, of_this_suite, order, run_id)) for config in order.configs
+    ]
+    return Run(
+        id=run_id,
+        command="run" if order.attempts else "grade",
+        started=datetime.now(UTC),
+        suite=order.suite.info,
+        entrants=tuple(entrants if order.attempts else latest_entrants(of_this_suite)),
+        judge=_judge(order, of_this_suite),
+        attempts=order.attempts,
+        task_ids=None
+        if len(order.tasks) == len(order.suite.tasks)
+        else tuple(task.id for task in order.tasks),
+        budget_usd=order.budget,
+        versions={
+            "ownbench": VERSION,
+            "python": platform.python_version(),
+            "system": platform.platform(terse=True),
+        },
+        warnings=(*order.warnings, *_twins(entrants)),
+    )
+
+
+def stored_results(store: Store, run: Run, suite: Suite) -> Results:
+    """What the store holds of the work that `run` covers."""
+    if run.command == "run":
+        return of_run(store, run, suite)
+    earlier = [each for each in store.runs.all() if each.suite.name == suite.info.name and each.id != run.id]
+    return of_suite(store, [*earlier, run], suite)
+
+
+def _entrant(config: Config, series: str = "") -> Entrant:
+    sent = provider_for(config).parameters() if config.model and config.harness == "chat" else None
+    return Entrant(config=config, fingerprint=config.fingerprint(), series=series, sent=sent)
+
+
+def _series(
+    config: Config, earlier: Sequence[Run], of_this_suite: Sequence[Run], order: Order, new: str
+) -> str:
+    """The first series has the same name everywhere, so that teammates' trials add up."""
+    if order.fresh:
+        return new
+    fingerprint = config.fingerprint()
+    unseen = HARNESSES[config.harness].opaque and not (config.version or config.depends_on)
+    for run in reversed(of_this_suite if unseen else [*earlier, *of_this_suite]):
+        for entrant in run.entrants:
+            if entrant.fingerprint == fingerprint and run.command == "run":
+                finished = run.ending is not None and config.name not in run.ending.unfinished
+                return new if unseen and finished else entrant.series
+    return new if unseen else ""
+
+
+def _judge(order: Order, of_this_suite: Sequence[Run]) -> Entrant | None:
+    """A run that needs no judge, or only grades, keeps the last one, whose grades then still hold."""
+    if not any(task.judged for task in order.suite.tasks):
+        return None
+    if order.judge:
+        return _entrant(order.judge)
+    last = next((run.judge for run in reversed(of_this_suite) if run.judge), None)
+    needy = next((task for task in order.tasks if task.judged), None)
+    if needy and (order.attempts or last is None):
+        mend = 'Add "judge: PROVIDER/MODEL" to ownbench.yaml, or pass --judge.'
+        raise InputError(f"this task needs a judge, and none is named. {mend}", needy.place)
+    return last
+
+
+def _twins(entrants: Sequence[Entrant]) -> list[str]:
+    first: dict[str, str] = {}
+    return [
+        f"{entrant.config.name} is the same setup as {twin}, so they share their trials. "
+        'To run them apart, give one a "version".'
+        for entrant in entrants
+        if (twin := first.setdefault(entrant.fingerprint, entrant.config.name)) != entrant.config.name
+    ]

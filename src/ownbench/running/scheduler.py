@@ -1,0 +1,134 @@
+"""Doing a run's work: a lane of workers for each endpoint, and graders beside them."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ownbench.analysis import Column
+from ownbench.graders import GRADERS, Tools, grade
+from ownbench.harnesses import Harness, prompt_for
+from ownbench.providers import Ledger
+from ownbench.records import Attempt, Outcome, Spend, Transcript
+from ownbench.running.recorder import Recorder
+from ownbench.running.work import Job, Ungraded, jobs, trials_to_ask
+from ownbench.store import Store
+
+_TICK_SECONDS = 0.2
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    failed: int
+    spend: Spend
+
+
+class Scheduler:
+    def __init__(
+        self, store: Store, recorder: Recorder, harnesses: Mapping[str, Harness], tools: Tools, ledger: Ledger
+    ) -> None:
+        self.stopped: dict[str, str] = {}
+        """Why a configuration was stopped, by its name."""
+        self._store = store
+        self._recorder = recorder
+        self._harnesses = harnesses
+        self._tools = tools
+        self._ledger = ledger
+        self._for_judge: asyncio.Queue[Ungraded] = asyncio.Queue()
+        self._for_machine: asyncio.Queue[Ungraded] = asyncio.Queue()
+        self._done = self._total = self._failed = 0
+
+    async def work(
+        self, columns: Sequence[Column], backlog: Sequence[Ungraded], watch: Callable[[Progress], None]
+    ) -> None:
+        self._total = sum(map(trials_to_ask, columns)) + len(backlog)
+        for ungraded in backlog:
+            self._queue_for(ungraded).put_nowait(ungraded)
+        judges = self._tools.judge.throttle.ceiling if self._tools.judge else 0
+        queues = [self._for_judge] * judges + [self._for_machine] * (os.cpu_count() or 1)
+        try:
+            async with asyncio.TaskGroup() as group:
+                beside = [group.create_task(self._tick(watch))]
+                beside += [group.create_task(self._keep_grading(queue)) for queue in queues]
+                async with asyncio.TaskGroup() as asking:
+                    for lane, workers in self._lanes(columns):
+                        for _ in range(workers):
+                            asking.create_task(self._keep_asking(lane))
+                await self._for_judge.join()
+                await self._for_machine.join()
+                for task in beside:
+                    task.cancel()
+        except ExceptionGroup as failures:
+            raise _first(failures) from None
+        finally:
+            self._recorder.flush()
+            watch(self._progress())
+
+    def _lanes(self, columns: Sequence[Column]) -> list[tuple[Iterator[Job], int]]:
+        lanes: dict[str, list[Column]] = {}
+        widths: dict[str, int] = {}
+        for column in columns:
+            harness = self._harnesses[column.config.name]
+            lanes.setdefault(harness.lane, []).append(column)
+            widths[harness.lane] = harness.concurrency
+        # Under a budget, a fast lane would spend it all and leave the slow one's tasks unpaired.
+        if self._ledger.budget is not None and columns:
+            return [(jobs(columns), sum(widths.values()))]
+        return [(jobs(members), widths[lane]) for lane, members in lanes.items()]
+
+    async def _keep_asking(self, lane: Iterator[Job]) -> None:
+        for job in lane:
+            config, task = job.entrant.config, job.cell.task
+            if config.name in self.stopped or self._ledger.refused is not None:
+                self._total -= 1
+                continue
+            attempt = await self._harnesses[config.name].attempt(task, prompt_for(task, config))
+            await self._record(job, attempt)
+
+    async def _record(self, job: Job, attempt: Attempt) -> None:
+        if attempt.fatal and attempt.outcome is Outcome.ERROR:
+            self.stopped.setdefault(job.entrant.config.name, attempt.error or "")
+        if attempt.fatal and attempt.transcript.request is None:
+            self._total -= 1  # it was never sent
+            return
+        ungraded = Ungraded(job.cell.task, self._recorder.trial(job, attempt), attempt.outcome)
+        if not attempt.outcome.counts:
+            self._finished(failed=True)
+        elif GRADERS[ungraded.task.grading.kind].slow:
+            self._queue_for(ungraded).put_nowait(ungraded)
+        else:
+            await self._grade(ungraded, attempt.transcript)
+
+    def _queue_for(self, ungraded: Ungraded) -> asyncio.Queue[Ungraded]:
+        return self._for_judge if ungraded.task.judged else self._for_machine
+
+    async def _keep_grading(self, queue: asyncio.Queue[Ungraded]) -> None:
+        """Replies wait in the store rather than in memory, however far grading falls behind."""
+        while True:
+            ungraded = await queue.get()
+            await self._grade(ungraded, self._store.trials.transcript(ungraded.trial))
+            queue.task_done()
+            await asyncio.sleep(0)  # a long backlog of instant grades must not stall the replies
+
+    async def _grade(self, ungraded: Ungraded, transcript: Transcript) -> None:
+        verdict = await grade(ungraded.task, ungraded.outcome, transcript, self._tools)
+        self._recorder.grade(ungraded.task, ungraded.trial, verdict)
+        self._finished(failed=verdict.score is None)
+
+    def _finished(self, *, failed: bool) -> None:
+        self._done += 1
+        self._failed += failed
+
+    async def _tick(self, watch: Callable[[Progress], None]) -> None:
+        while True:
+            self._recorder.flush()
+            watch(self._progress())
+            await asyncio.sleep(_TICK_SECONDS)
+
+    def _progress(self) -> Progress:
+        return Progress(self._done, self._total, self._failed, self._ledger.spend())
+
+
+def _first(error: Exception) -> Exception:
+    return _first(error.exceptions[0]) if isinstance(error, ExceptionGroup) else error

@@ -1,0 +1,63 @@
+"""The trials and grades that a run still has to produce, in the order that it does them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ownbench.analysis import Cell, Column, Results
+from ownbench.graders import GRADERS
+from ownbench.records import Entrant, Outcome, Result, Task
+
+
+class Job(NamedTuple):
+    entrant: Entrant
+    cell: Cell
+    attempt: int
+
+
+class Ungraded(NamedTuple):
+    task: Task
+    trial: str
+    outcome: Outcome
+
+
+def distinct(columns: Sequence[Column]) -> list[Column]:
+    """Configurations that differ only in name share their trials, so the first does the work."""
+    first: dict[tuple[str, str], Column] = {}
+    for column in columns:
+        first.setdefault((column.entrant.fingerprint, column.entrant.series), column)
+    return list(first.values())
+
+
+def to_ask(results: Results) -> list[Column]:
+    """Grading asks no model, but a baseline is free and the reference changes with the answer key."""
+    may_ask = [each for each in results.columns if results.run.command == "run" or each.config.is_baseline]
+    return [column for column in distinct(may_ask) if trials_to_ask(column)]
+
+
+def trials_to_ask(column: Column) -> int:
+    return sum(max(0, cell.planned - len(cell.attempts)) for cell in column.cells)
+
+
+def jobs(columns: Sequence[Column]) -> Iterator[Job]:
+    """Task by task across configurations, and first attempts first: a run cut short is paired and broad."""
+    most = max(cell.planned for column in columns for cell in column.cells)
+    for attempt in range(1, most + 1):
+        for position in range(max(len(column.cells) for column in columns)):
+            for column in columns:
+                if position < len(column.cells) and attempt in column.cells[position].unasked():
+                    yield Job(column.entrant, column.cells[position], attempt)
+
+
+def to_grade(results: Results, *, rejudge: bool) -> list[Ungraded]:
+    def is_due(task: Task, result: Result) -> bool:
+        if result.score is None:
+            return True
+        return rejudge if task.judged else results.run.command == "grade" or GRADERS[task.grading.kind].opaque
+
+    return [
+        Ungraded(cell.task, result.trial, result.outcome)
+        for column in distinct(results.columns)
+        for cell in column.cells
+        for result in cell.attempts
+        if is_due(cell.task, result)
+    ]

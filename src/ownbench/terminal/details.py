@@ -1,0 +1,130 @@
+"""One run, trial or task in full."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from string import ascii_uppercase
+from typing import Any
+
+import msgspec
+import yaml
+
+from ownbench.analysis import RunDetail, TaskDetail, TrialDetail
+from ownbench.analysis.formats import UNKNOWN, dollars, duration, plain_number
+from ownbench.analysis.tables import Table
+from ownbench.records import Run, Transcript
+from ownbench.terminal.screen import Screen
+from ownbench.text import counted, excerpt
+
+Detail = RunDetail | TrialDetail | TaskDetail
+
+
+def as_document(detail: Detail) -> dict[str, Any]:
+    """For `--json`, with requests and replies as JSON rather than as bytes."""
+    if isinstance(detail, RunDetail):
+        return {**msgspec.to_builtins(detail.run), "trials": detail.trials}
+    if isinstance(detail, TaskDetail):
+        return msgspec.structs.asdict(detail)
+    grades = [
+        {"id": grade.id, "grader": grade.grader, "graded": grade.graded}
+        | msgspec.structs.asdict(grade.verdict)
+        | {"transcript": grade.verdict.transcript and _decoded(grade.verdict.transcript)}
+        for grade in detail.grades
+    ]
+    return msgspec.structs.asdict(detail.trial) | _decoded(detail.transcript) | {"grades": grades}
+
+
+def print_detail(detail: Detail) -> None:
+    if isinstance(detail, RunDetail):
+        Screen().line(_as_yaml(as_document(detail) | {"trials": len(detail.trials)}))
+    elif isinstance(detail, TrialDetail):
+        _print_trial(Screen(), detail)
+    else:
+        _print_task(Screen(), detail)
+
+
+def print_runs(runs: Sequence[Run]) -> None:
+    rows = [
+        [
+            run.id,
+            f"{run.started.astimezone():%Y-%m-%d %H:%M}",
+            run.command,
+            run.ending.status if run.ending else "unfinished",
+            run.suite.name,
+            excerpt(", ".join(entrant.config.name for entrant in run.entrants), 50),
+        ]
+        for run in runs
+    ]
+    Screen().table(
+        Table("", ["run", "started", "command", "status", "suite", "configurations"], rows), words=6
+    )
+
+
+def _print_trial(screen: Screen, detail: TrialDetail) -> None:
+    trial, transcript = detail.trial, _decoded(detail.transcript)
+    screen.line(f"Trial {trial.id}: {trial.config} at {trial.task}, attempt {trial.attempt}", "bold")
+    finished = datetime.fromtimestamp(trial.finished, UTC).astimezone()
+    screen.line(
+        f"{trial.outcome}, {duration(trial.seconds)}, cost {dollars(trial.cost_usd)}, "
+        f"{finished:%Y-%m-%d %H:%M}, run {trial.run}"
+    )
+    if trial.served_model:
+        screen.line(f"Answered by {trial.served_model} at {trial.served_host or 'an unknown host'}")
+    if trial.usage:
+        screen.line(
+            f"Tokens: {trial.usage.prompt:,} in ({trial.usage.cache_read:,} cached), "
+            f"{trial.usage.output:,} out"
+        )
+    if transcript["request"]:
+        screen.section("Request", _as_yaml(transcript["request"]))
+    if trial.error:
+        screen.section("Error", trial.error)
+    if trial.outcome.counts:
+        screen.section("Reply", transcript["output"])
+    for grade in reversed(detail.grades):
+        verdict = grade.verdict
+        title = "Grade" if grade is detail.grades[-1] else "Earlier grade"
+        extracted = "" if verdict.extracted is None else f"\nExtracted: {verdict.extracted}"
+        screen.section(f"{title}: {plain_number(verdict.score)} ({grade.grader})", verdict.reason + extracted)
+
+
+def _print_task(screen: Screen, detail: TaskDetail) -> None:
+    task = detail.task
+    screen.line(f"Task {task.id} ({task.place}), graded by {task.grading.kind}", "bold")
+    turns = [f"[{turn.role}] {turn.content}" for turn in task.history]
+    choices = [f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, task.choices, strict=False)]
+    screen.section("Prompt", "\n".join([*turns, task.prompt, *choices]))
+    if task.answers:
+        screen.section("Answer", "\nor\n".join(task.answers))
+    rows = [
+        [
+            line.trial,
+            line.config,
+            line.outcome,
+            excerpt(line.reason or UNKNOWN, 60),
+            str(line.attempt),
+            plain_number(line.score),
+        ]
+        for line in detail.trials
+    ]
+    header = ["trial", "configuration", "outcome", "reason", "attempt", "score"]
+    screen.table(Table(counted(len(rows), "trial"), header, rows), words=4)
+
+
+def _decoded(transcript: Transcript) -> dict[str, Any]:
+    documents = {"request": transcript.request, "reply": transcript.reply}
+    return {"output": transcript.output} | {
+        name: held and json.loads(held) for name, held in documents.items()
+    }
+
+
+class _BlockDumper(yaml.SafeDumper):
+    """Text of several lines is shown as it reads."""
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def _as_yaml(value: object) -> str:
+    data = json.loads(json.dumps(value))
+    return yaml.dump(data, Dumper=_BlockDumper, sort_keys=False, allow_unicode=True, width=100).rstrip()

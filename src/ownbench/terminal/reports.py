@@ -1,0 +1,68 @@
+"""The leaderboard and the estimate."""
+
+from collections.abc import Collection
+
+from ownbench.analysis import Report
+from ownbench.analysis.formats import UNKNOWN, dollars
+from ownbench.analysis.tables import Table, footing, heading, tables
+from ownbench.running import Estimate
+from ownbench.terminal.screen import Screen
+from ownbench.text import counted
+
+
+def print_report(report: Report) -> None:
+    screen = Screen()
+    screen.line(heading(report), "bold")
+    for table in tables(report):
+        screen.table(table)
+    _print_notes(screen, report.notes)
+    if last_words := footing(report):
+        screen.line()
+        screen.line(last_words, "dim")
+
+
+def print_estimate(estimate: Estimate) -> None:
+    screen = Screen()
+    screen.line(
+        f"{estimate.suite}: {counted(estimate.tasks, 'task')}, {counted(estimate.attempts, 'attempt')}",
+        "bold",
+    )
+    rows = [
+        [
+            line.name,
+            f"{line.trials:,}",
+            f"{line.reused:,}",
+            dollars(line.estimated_cost_usd),
+            dollars(line.worst_cost_usd),
+            f"{line.output_tokens:,} ({'measured' if line.measured else 'a guess'})"
+            if line.worst_cost_usd
+            else UNKNOWN,
+        ]
+        for line in estimate.configs
+    ]
+    if estimate.judge_calls:
+        rows.append(
+            [
+                "(judge)",
+                f"{estimate.judge_calls:,}",
+                UNKNOWN,
+                dollars(estimate.judge_cost_usd),
+                UNKNOWN,
+                UNKNOWN,
+            ]
+        )
+    screen.table(
+        Table("", ["configuration", "to run", "reused", "likely cost", "at worst", "tokens a reply"], rows)
+    )
+    _print_notes(screen, estimate.notes)
+    total = estimate.estimated_cost_usd
+    cost = "at a cost that is not wholly known" if total is None else f"for about {dollars(total)}"
+    screen.line()
+    screen.line(f"This would run {counted(estimate.trials, 'trial')} {cost}. Nothing was sent.")
+
+
+def _print_notes(screen: Screen, notes: Collection[str]) -> None:
+    if notes:
+        screen.line()
+    for note in notes:
+        screen.note(f"• {note}")

@@ -1,0 +1,74 @@
+"""Printing text and tables. Everything passes through `printable`, and nothing is read as markup."""
+
+import json
+import sys
+from collections.abc import Iterator
+
+import msgspec
+import rich.box
+import rich.table
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from ownbench.analysis.tables import Table
+from ownbench.text import printable
+
+_GAP = 2
+_UNBOUNDED = 10_000
+
+
+class Screen:
+    def __init__(self, *, stderr: bool = False) -> None:
+        self.console = Console(stderr=stderr, highlight=False, force_jupyter=False)
+        if not self.console.is_terminal:
+            self.console.width = _UNBOUNDED  # a pipe or a file gets whole lines
+
+    def line(self, text: str = "", style: str = "") -> None:
+        self.console.print(Text(printable(text), style), soft_wrap=True)
+
+    def note(self, text: str) -> None:
+        self.console.print(Text(printable(text), "yellow"))
+
+    def section(self, title: str, body: str) -> None:
+        self.line()
+        self.line(title, "bold")
+        self.line(body)
+
+    def table(self, table: Table, *, words: int = 1) -> None:
+        """One that is too wide goes on in a second table. The first `words` columns are set left."""
+        self.line()
+        if table.title:
+            self.line(table.title, "bold")
+        for number, chosen in enumerate(self._fitting(table)):
+            drawn = rich.table.Table(
+                box=rich.box.SIMPLE_HEAD,
+                show_edge=False,
+                pad_edge=False,
+                padding=(0, 1, 0, 0),
+                header_style="dim",
+            )
+            for at in chosen:
+                side: rich.console.JustifyMethod = "left" if at < words else "right"
+                drawn.add_column(Text(printable(table.header[at])), justify=side, overflow="fold")
+            for row in table.rows:
+                drawn.add_row(*(Text(printable(row[at])) for at in chosen))
+            if number:
+                self.line()
+            self.console.print(drawn)
+
+    def _fitting(self, table: Table) -> Iterator[list[int]]:
+        widths = [max(map(cell_len, column)) + _GAP for column in zip(table.header, *table.rows, strict=True)]
+        chosen = [0]
+        for at in range(1, len(widths)):
+            if len(chosen) > 1 and sum(widths[each] for each in (*chosen, at)) - _GAP > self.console.width:
+                yield chosen
+                chosen = [0]
+            chosen.append(at)
+        yield chosen
+
+
+def print_json(value: object) -> None:
+    """In ASCII, so that no reply can steer the terminal."""
+    json.dump(msgspec.to_builtins(value), sys.stdout, indent=2)
+    sys.stdout.write("\n")
