@@ -112,7 +112,7 @@ class Configs:
         config = provider.config
         if config.effort and "effort" not in own and config.effort not in provider.efforts:
             self._warn(
-                f'{config.name}: the default effort "{config.effort}" is not sent, since this model is not '
+                f'{config.name}: the default effort "{config.effort}" is not sent, since this model is '
                 "not known to take it. To send it anyway, set effort on the configuration."
             )
             config = replace(config, effort=None)
