@@ -1,12 +1,11 @@
 """Writing a run's trials and grades as they come."""
 
+import asyncio
 import time
 
-from ownbench.records import Attempt, Grade, Run, Task, Trial, Verdict, new_id
+from ownbench.records import Attempt, Grade, Run, Task, Transcript, Trial, Verdict, new_id
 from ownbench.running.work import Job
 from ownbench.store import Store
-
-_MOST_HELD = 500
 
 
 class Recorder:
@@ -14,11 +13,13 @@ class Recorder:
 
     def __init__(self, store: Store, run: Run) -> None:
         self.new_trials = 0
-        self._trials = store.trials
+        self._store = store
         self._run = run
-        self._held: list[Grade] = []
+        self._trials: list[tuple[Trial, Transcript]] = []
+        self._grades: list[Grade] = []
 
-    def trial(self, job: Job, attempt: Attempt) -> str:
+    async def trial(self, job: Job, attempt: Attempt) -> str:
+        """The trial's id, once it is committed."""
         entrant = job.entrant
         trial = Trial(
             new_id(),
@@ -38,18 +39,20 @@ class Recorder:
             attempt.served_host,
             attempt.error,
         )
-        self._trials.add([(trial, attempt.transcript)], self._held)
-        self._held = []
+        self._trials.append((trial, attempt.transcript))
         self.new_trials += attempt.outcome.counts
+        await asyncio.sleep(0)  # replies that arrived in the same instant share one commit
+        if self._trials:
+            self.flush()
         return trial.id
 
     def grade(self, task: Task, trial_id: str, verdict: Verdict) -> None:
         key = self._run.grade_key(task)
-        self._held.append(Grade(new_id(), trial_id, key, task.grading.kind, time.time(), verdict))
-        if verdict.transcript or len(self._held) >= _MOST_HELD:
+        self._grades.append(Grade(new_id(), trial_id, key, task.grading.kind, time.time(), verdict))
+        if verdict.transcript:
             self.flush()
 
     def flush(self) -> None:
-        if self._held:
-            self._trials.add(grades=self._held)
-            self._held = []
+        if self._trials or self._grades:
+            self._store.trials.add(self._trials, self._grades)
+            self._trials, self._grades = [], []

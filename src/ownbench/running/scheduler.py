@@ -92,7 +92,7 @@ class Scheduler:
         if attempt.fatal and attempt.transcript.request is None:
             self._total -= 1  # it was never sent
             return
-        ungraded = Ungraded(job.cell.task, self._recorder.trial(job, attempt), attempt.outcome)
+        ungraded = Ungraded(job.cell.task, await self._recorder.trial(job, attempt), attempt.outcome)
         if not attempt.outcome.counts:
             self._finished(failed=True)
         elif GRADERS[ungraded.task.grading.kind].slow:
