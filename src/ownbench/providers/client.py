@@ -81,6 +81,7 @@ class Client:
             await asyncio.sleep(pause)
 
     async def _try(self, call: _Call) -> Reply:
+        await self._provider.ready()
         if self._max_output and call.prompt.max_tokens > self._max_output:
             call.prompt = replace(call.prompt, max_tokens=self._max_output)
         request = self._provider.encode(call.prompt)

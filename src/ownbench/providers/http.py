@@ -97,6 +97,9 @@ class HttpProvider(ABC):
     def encode(self, prompt: Prompt) -> bytes:
         return msgspec.json.encode(documents.merged(self._parameters, self.conversation(prompt)))
 
+    async def ready(self) -> None:
+        return None
+
     async def send(self, request: bytes) -> Reply:
         if self._transport is None:
             headers = {"Content-Type": "application/json", "User-Agent": f"ownbench/{VERSION}"}

@@ -81,6 +81,9 @@ class Provider(Protocol):
     def encode(self, prompt: Prompt) -> bytes:
         """The request as JSON, which is stored."""
 
+    async def ready(self) -> None:
+        """Wait for slow set-up, such as loading weights, or raise `ProviderError`. It is never timed."""
+
     async def send(self, request: bytes) -> Reply:
         """Make one try, or raise `ProviderError`. Retries and spend are the client's business."""
 
