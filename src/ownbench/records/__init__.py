@@ -12,17 +12,20 @@ from ownbench.records.base import (
     path_digest,
 )
 from ownbench.records.config import BASELINES, Config, Effort, Quantization, Route
-from ownbench.records.grade import Grade, Result, Verdict
+from ownbench.records.grade import AUDIT, Grade, Result, Verdict
 from ownbench.records.money import FREE, Price, Usage, cost_of
 from ownbench.records.run import Ending, Entrant, Run, Spend
 from ownbench.records.task import Grading, Message, Reading, Suite, SuiteInfo, Task
 from ownbench.records.trial import Attempt, Outcome, Prompt, Transcript, Trial
+from ownbench.records.workspace import ByHand, Limits, Service, Step, Workspace
 
 __all__ = [
+    "AUDIT",
     "BASELINES",
     "FREE",
     "Amount",
     "Attempt",
+    "ByHand",
     "Config",
     "Count",
     "Effort",
@@ -30,6 +33,7 @@ __all__ = [
     "Entrant",
     "Grade",
     "Grading",
+    "Limits",
     "Message",
     "Natural",
     "Outcome",
@@ -42,8 +46,10 @@ __all__ = [
     "Result",
     "Route",
     "Run",
+    "Service",
     "Share",
     "Spend",
+    "Step",
     "Suite",
     "SuiteInfo",
     "Task",
@@ -51,6 +57,7 @@ __all__ = [
     "Trial",
     "Usage",
     "Verdict",
+    "Workspace",
     "cost_of",
     "digest",
     "new_id",

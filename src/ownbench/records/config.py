@@ -39,6 +39,15 @@ class Config(Record, frozen=True, kw_only=True):
     api: Literal["chat", "responses"] | None = None
     route: Route | None = None
     extra_body: dict[str, Any] | None = None
+    command: tuple[str, ...] = ()
+    """For the `command` harness. For an agent CLI, the program to use in place of the one on PATH."""
+    mounts: tuple[str, ...] = ()
+    env: dict[str, str] | None = None
+    allow_hosts: tuple[str, ...] = ()
+    login: bool = False
+    """Use the CLI's subscription login in place of a key."""
+    unboxed: bool = False
+    """The agent ran with no sandbox. Such trials never mix with others."""
     version: str | None = None
     depends_on: tuple[str, ...] = ()
     dependencies: str | None = None
@@ -73,6 +82,7 @@ class Config(Record, frozen=True, kw_only=True):
 _NOT_IN_FINGERPRINT = (
     "name",
     "depends_on",
+    "mounts",
     "api_key_env",
     "price",
     "stream",

@@ -1,8 +1,13 @@
 """Opinions of trials."""
 
+from typing import Any
+
 from ownbench.records.base import Record
 from ownbench.records.money import Usage
 from ownbench.records.trial import Outcome, Transcript
+
+AUDIT = "audit"
+"""The grader's name on an audit, whose flags count beside whichever grade holds."""
 
 
 class Verdict(Record, frozen=True):
@@ -15,6 +20,10 @@ class Verdict(Record, frozen=True):
     abstained: bool = False
     hard_fail: str | None = None
     """A breach that scores 0, whatever else was right."""
+    flags: tuple[str, ...] = ()
+    """What is only suspicious, for a person to look at."""
+    details: dict[str, Any] | None = None
+    """The grader's evidence, such as test results and their log."""
     cost_usd: float | None = None
     transcript: Transcript | None = None
     """The exchange with a judge, if there was one."""
@@ -45,6 +54,7 @@ class Result(Record, frozen=True):
     score: float | None = None
     abstained: bool = False
     hard_fail: bool = False
+    flagged: bool = False
     problem: str | None = None
     """Why the trial or its grading failed."""
     judged: bool = False

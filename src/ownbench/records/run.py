@@ -43,7 +43,7 @@ class Ending(Record, frozen=True, kw_only=True, omit_defaults=False):
 
 class Run(Record, frozen=True, kw_only=True):
     id: str
-    command: Literal["run", "grade"]
+    command: Literal["run", "grade", "record", "audit"]
     started: datetime
     suite: SuiteInfo
     entrants: tuple[Entrant, ...]
@@ -53,6 +53,7 @@ class Run(Record, frozen=True, kw_only=True):
     task_ids: tuple[str, ...] | None = None
     """`None` is the whole suite."""
     budget_usd: float | None = None
+    sandboxes: tuple[str, ...] = ()
     versions: dict[str, str]
     warnings: tuple[str, ...] = ()
     ending: Ending | None = None

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from ownbench.records.base import Amount, Count, Positive, Record, Share, digest
+from ownbench.records.workspace import Workspace
 
 
 class Message(Record, frozen=True):
@@ -28,7 +29,10 @@ class Task(Record, frozen=True, kw_only=True):
     grade_key: str = ""
     """A hash of everything in the task that decides a grade."""
     judged: bool = False
-    """Whether the judge's configuration decides the grade too."""
+    """Whether the judge, if there is one, has a part in the grade."""
+    workspace: Workspace | None = None
+    rubric: str | None = None
+    """As written. It is for people who review the trials."""
     answers: tuple[str, ...] = ()
     """Any one of these is right."""
     choices: tuple[str, ...] = ()
@@ -63,7 +67,8 @@ class Task(Record, frozen=True, kw_only=True):
 
     def content_hash(self) -> str:
         """Moving a task to another file or machine does not change this."""
-        return digest(replace(self, place="", grading=Grading(self.grading.kind)))
+        workspace = self.workspace and self.workspace.portable()
+        return digest(replace(self, place="", grading=Grading(self.grading.kind), workspace=workspace))
 
 
 class Reading(Record, frozen=True, kw_only=True):

@@ -5,6 +5,7 @@ from enum import StrEnum
 from ownbench.records.base import Record
 from ownbench.records.money import Usage
 from ownbench.records.task import Message
+from ownbench.records.workspace import ByHand, Step
 
 
 class Outcome(StrEnum):
@@ -40,7 +41,13 @@ class Transcript(Record, frozen=True, kw_only=True):
     request: bytes | None = None
     """The JSON body as sent. Keys travel in headers, which are never kept."""
     reply: bytes | None = None
-    """The JSON body as received, with a stream put back together."""
+    """The JSON body as received, with a stream put back together. For an agent, its last."""
+    diff: bytes | None = None
+    """A git patch against the prepared workspace."""
+    steps: tuple[Step, ...] = ()
+    log: str = ""
+    """What the harness printed, or what went wrong with the machine."""
+    by_hand: ByHand | None = None
 
 
 class Attempt(Record, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""Long JSON documents, compressed and stored once under their hash."""
+"""Long JSON documents and diffs, compressed and stored once under their hash."""
 
 import hashlib
 import sqlite3
@@ -14,6 +14,10 @@ def put(db: sqlite3.Connection, document: bytes | None) -> str | None:
         return None
     if len(document) <= _LONGEST_INLINE:
         return document.decode()
+    return put_bytes(db, document)
+
+
+def put_bytes(db: sqlite3.Connection, document: bytes) -> str:
     name = _PREFIX + hashlib.sha256(document).hexdigest()
     if not db.execute("SELECT 1 FROM blobs WHERE hash = ?", (name,)).fetchone():
         db.execute("INSERT INTO blobs VALUES (?, ?)", (name, zlib.compress(document, 1)))

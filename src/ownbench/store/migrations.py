@@ -46,7 +46,9 @@ MIGRATIONS: tuple[str, ...] = (
         trial INTEGER PRIMARY KEY REFERENCES trials (seq),
         output TEXT NOT NULL,
         request TEXT,
-        reply TEXT
+        reply TEXT,
+        diff TEXT,
+        work TEXT
     );
     CREATE TABLE grades (
         trial INTEGER NOT NULL REFERENCES trials (seq),
@@ -59,6 +61,8 @@ MIGRATIONS: tuple[str, ...] = (
         extracted TEXT,
         abstained INTEGER NOT NULL,
         hard_fail TEXT,
+        flags TEXT,
+        details TEXT,
         cost_usd REAL,
         judge_output TEXT,
         judge_request TEXT,

@@ -9,17 +9,19 @@ from sys import intern
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from ownbench.records import Grade, Outcome, Result, Transcript, Trial, Usage, Verdict
+from ownbench.records import AUDIT, Grade, Outcome, Result, Transcript, Trial, Usage, Verdict
 from ownbench.store import blobs
 
 _COLUMNS = ", ".join(Trial.__struct_fields__)
 _ADD_TRIAL = f"INSERT INTO trials ({_COLUMNS}) VALUES ({', '.join('?' * len(Trial.__struct_fields__))})"
-_ADD_GRADE = f"INSERT INTO grades SELECT seq{', ?' * 13} FROM trials WHERE id = ?"
+_ADD_GRADE = f"INSERT INTO grades SELECT seq{', ?' * 15} FROM trials WHERE id = ?"
 _RESULTS = """
     SELECT t.id, t.prompt_key, t.outcome, t.attempt, t.finished, t.seconds, t.usage, t.cost_usd,
            t.served_model, t.served_host, t.error,
-           g.key, g.score, g.abstained, g.hard_fail, iif(g.score IS NULL, g.reason, NULL),
+           g.key, g.score, g.abstained, g.hard_fail, g.flags IS NOT NULL, g.grader,
+           iif(g.score IS NULL, g.reason, NULL),
            g.judge_output IS NOT NULL, g.cost_usd
     FROM trials t LEFT JOIN grades g ON g.trial = t.seq
     WHERE t.fingerprint = ? AND t.series = ?
@@ -41,7 +43,8 @@ class Trials:
                 row = list(msgspec.structs.astuple(trial))
                 row[_USAGE] = trial.usage and msgspec.json.encode(trial.usage).decode()
                 seq = db.execute(_ADD_TRIAL, row).lastrowid
-                db.execute("INSERT INTO transcripts VALUES (?, ?, ?, ?)", (seq, *self._pack(transcript)))
+                packed = (seq, *self._pack(transcript), *self._pack_work(transcript))
+                db.execute("INSERT INTO transcripts VALUES (?, ?, ?, ?, ?, ?)", packed)
             db.executemany(_ADD_GRADE, [self._grade_row(grade) for grade in grades])
 
     def results(
@@ -62,47 +65,50 @@ class Trials:
         return found
 
     def transcript(self, trial_id: str) -> Transcript:
-        query = "SELECT output, request, reply FROM transcripts JOIN trials ON trial = seq WHERE id = ?"
-        return self._unpack(*self._db.execute(query, (trial_id,)).fetchone())
+        query = "SELECT transcripts.* FROM transcripts JOIN trials ON trial = seq WHERE id = ?"
+        _, *exchange, diff, work = self._db.execute(query, (trial_id,)).fetchone()
+        rest = msgspec.json.decode(blobs.get(self._db, work), type=Transcript) if work else Transcript()
+        patch = None if diff is None else blobs.get(self._db, diff)
+        return replace(
+            self._unpack(*exchange), diff=patch, steps=rest.steps, log=rest.log, by_hand=rest.by_hand
+        )
 
     def grades(self, trial_id: str) -> list[Grade]:
         """Oldest first."""
         query = "SELECT g.* FROM grades g JOIN trials t ON g.trial = t.seq WHERE t.id = ? ORDER BY graded"
         found = []
         for row in self._db.execute(query, (trial_id,)).fetchall():
-            (
-                _,
-                graded,
-                grade_id,
-                key,
-                grader,
+            _, graded, grade_id, key, grader, score, reason, extracted, abstained, hard_fail = row[:10]
+            flags, details, cost, *judged = row[10:]
+            verdict = Verdict(
                 score,
                 reason,
                 extracted,
-                abstained,
-                hard_fail,
-                cost,
-                *judged,
-            ) = row
-            transcript = None if judged[0] is None else self._unpack(*judged)
-            verdict = Verdict(score, reason, extracted, bool(abstained), hard_fail, cost, transcript)
+                abstained=bool(abstained),
+                hard_fail=hard_fail,
+                flags=msgspec.json.decode(flags or "[]", type=tuple[str, ...]),
+                details=details and msgspec.json.decode(blobs.get(self._db, details)),
+                cost_usd=cost,
+                transcript=None if judged[0] is None else self._unpack(*judged),
+            )
             found.append(Grade(grade_id, trial_id, key, grader, graded, verdict))
         return found
 
     def _grade_row(self, grade: Grade) -> tuple[Any, ...]:
         verdict = grade.verdict
         opinion = (verdict.score, verdict.reason, verdict.extracted, verdict.abstained, verdict.hard_fail)
+        flags = msgspec.json.encode(verdict.flags).decode() if verdict.flags else None
+        details = blobs.put(self._db, msgspec.json.encode(verdict.details)) if verdict.details else None
         judged = self._pack(verdict.transcript) if verdict.transcript else (None, None, None)
-        return (
-            grade.graded,
-            grade.id,
-            grade.key,
-            grade.grader,
-            *opinion,
-            verdict.cost_usd,
-            *judged,
-            grade.trial,
-        )
+        evidence = (flags, details, verdict.cost_usd, *judged)
+        return (grade.graded, grade.id, grade.key, grade.grader, *opinion, *evidence, grade.trial)
+
+    def _pack_work(self, transcript: Transcript) -> tuple[str | None, str | None]:
+        diff = None if transcript.diff is None else blobs.put_bytes(self._db, transcript.diff)
+        if not (transcript.steps or transcript.log or transcript.by_hand):
+            return diff, None
+        rest = Transcript(steps=transcript.steps, log=transcript.log, by_hand=transcript.by_hand)
+        return diff, blobs.put(self._db, msgspec.json.encode(rest))
 
     def _pack(self, transcript: Transcript) -> tuple[str, str | None, str | None]:
         db = self._db
@@ -120,15 +126,19 @@ def _usage(held: str | None) -> Usage | None:
 
 def _result(rows: list[Any], grade_key: str) -> Result:
     trial, _, outcome, attempt, finished, seconds, usage, cost, model, host, problem = rows[0][:11]
-    score, abstained, hard_fail, judged, judge_cost = None, False, False, False, None
+    score = judge_cost = None
+    abstained = hard_fail = flagged = audit_flagged = judged = False
     for row in rows:
-        key, given, declined, breach, failure, by_judge, paid = row[11:]
+        key, given, declined, breach, has_flags, grader, failure, by_judge, paid = row[11:]
         judged = judged or bool(by_judge)
         if paid is not None:
             judge_cost = (judge_cost or 0.0) + paid
         # A judge's failure does not undo a grade that was paid for.
         if key == grade_key and not (by_judge and given is None and score is not None):
             score, abstained, hard_fail, problem = given, bool(declined), breach is not None, failure
+            flagged = bool(has_flags)
+        elif grader == AUDIT and given is not None:
+            audit_flagged = bool(has_flags)
     return Result(
         trial,
         _OUTCOMES[outcome],
@@ -142,6 +152,7 @@ def _result(rows: list[Any], grade_key: str) -> Result:
         score,
         abstained,
         hard_fail,
+        flagged or audit_flagged,
         problem,
         judged,
         judge_cost,

@@ -1,0 +1,102 @@
+"""Reading a user's repository, which is never changed."""
+
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from ownbench.records import Workspace, digest
+from ownbench.sandbox.folders import cache_folder, locked, remove
+from ownbench.sandbox.git import git, listed
+from ownbench.sandbox.protocol import SandboxError
+
+_NEVER_EXPORTED = ("evals", ".ownbench")
+_PLAIN_CHECKOUT = "sparseCheckout=false splitIndex=false fsmonitor=false autocrlf=false hooksPath=/dev/null"
+_SUBMODULE = "160000"
+
+
+def is_url(repo: str) -> bool:
+    return bool(re.match(r"[a-z+]+://|[\w.-]+@[\w.-]+:", repo))
+
+
+def without_login(text: str) -> str:
+    return re.sub(r"(?<=://)[^/@\s]+@", "", text)
+
+
+def mirror(url: str, commit: str) -> Path:
+    """A bare copy in the cache, which is fetched again only if it lacks `commit`."""
+    folder = cache_folder("mirrors", digest(without_login(url)))
+    with locked(folder, wait=True):
+        git(folder, "init", "--quiet", "--bare")
+        if not (re.fullmatch(r"[0-9a-f]{7,64}", commit) and find_commit(folder, commit)):
+            git(
+                folder, "fetch", "--quiet", "--no-write-fetch-head", "--", url, "+refs/*:refs/*", as_user=True
+            )
+    return folder
+
+
+def find_commit(repo: Path, name: str) -> str | None:
+    wanted = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
+    return git(repo, *wanted, as_user=True, also_fine=1).decode().strip() or None
+
+
+def committed(repo: Path, commit: str, path: str) -> bytes | None:
+    with contextlib.suppress(SandboxError):
+        return git(repo, "cat-file", "blob", f"{commit}:./{path}", as_user=True)
+    return None
+
+
+def last_version(workspace: Workspace) -> str:
+    """The release before the base commit, for builds that read their version from tags."""
+    with contextlib.suppress(SandboxError):
+        if workspace.commit:
+            tag = git(
+                Path(workspace.repo), "describe", "--tags", "--abbrev=0", workspace.commit, as_user=True
+            )
+            if version := re.search(rb"\d+(?:\.\d+)+", tag):
+                return version[0].decode()
+    return "0.0.0"
+
+
+def export(workspace: Workspace, target: Path) -> None:
+    """The base tree's files and nothing else: no history, and nothing that holds the answers."""
+    repo = Path(workspace.repo)
+    if workspace.commit:
+        _check_out(repo, workspace.commit, target)
+    else:
+        ignored = shutil.ignore_patterns(".git", "__pycache__", ".ownbench")
+        shutil.copytree(repo, target, symlinks=True, ignore=ignored, dirs_exist_ok=True)
+    for path in (*_NEVER_EXPORTED, *workspace.leave_out):
+        if (target / path).parent.resolve().is_relative_to(target.resolve()):
+            remove(target / path)
+    # Caches that go by whole seconds, as Python's does, must see any later edit as newer.
+    earlier = time.time() - 60
+    for folder, _, files in os.walk(target):
+        for file in files:
+            os.utime(Path(folder, file), (earlier, earlier), follow_symlinks=False)
+
+
+def _check_out(repo: Path, commit: str, target: Path) -> None:
+    """Through an index of its own. `git archive` would drop and rewrite files as .gitattributes says."""
+    git_dir, _, subfolder = (
+        git(repo, "rev-parse", "--absolute-git-dir", "--show-prefix", as_user=True).decode().partition("\n")
+    )
+    target.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        env = {"GIT_DIR": git_dir, "GIT_WORK_TREE": str(target), "GIT_INDEX_FILE": f"{scratch}/index"}
+        plain = [word for setting in _PLAIN_CHECKOUT.split() for word in ("-c", f"core.{setting}")]
+        git(target, *plain, "read-tree", f"{commit}:{subfolder.strip()}", env=env, as_user=True)
+        git(target, *plain, "checkout-index", "--all", "--force", env=env, as_user=True)
+        entries = listed(git(target, *plain, "ls-files", "--stage", "-z", env=env, as_user=True))
+    for details, _, path in (entry.partition("\t") for entry in entries if entry.startswith(_SUBMODULE)):
+        pinned = details.split()[1]
+        # One that was never fetched stays an empty folder, as it is in the user's own checkout.
+        if (repo / path / ".git").exists():
+            if not find_commit(repo / path, pinned):
+                raise SandboxError(
+                    f"the submodule {path} lacks commit {pinned[:12]}. Fetch it in {repo / path}."
+                )
+            _check_out(repo / path, pinned, target / path)

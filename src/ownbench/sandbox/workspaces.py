@@ -1,0 +1,264 @@
+"""Workspaces: prepared once and cached, then seen afresh by every attempt and every grading."""
+
+import asyncio
+import contextlib
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ownbench.records import Workspace, digest, new_id
+from ownbench.sandbox import source
+from ownbench.sandbox.box import Box, open_box, places_in
+from ownbench.sandbox.changes import Base, commit_base, commit_setup
+from ownbench.sandbox.choosing import Chooser
+from ownbench.sandbox.folders import cache_folder, cache_path, copy, locked, remove, run_scratch
+from ownbench.sandbox.host import host_tools
+from ownbench.sandbox.output import shortened
+from ownbench.sandbox.packaging import setup_settings
+from ownbench.sandbox.protocol import Layout, Mount, Places, Sandbox, SandboxError, Tools
+from ownbench.sandbox.services import start_services
+from ownbench.text import excerpt
+
+_SETUP_SECONDS = 1800
+_OFFLINE = {
+    "GOPROXY": "off",
+    "CARGO_NET_OFFLINE": "true",
+    "PIP_RETRIES": "0",
+    "UV_OFFLINE": "1",
+    "npm_config_offline": "true",
+}
+
+
+class Prepared:
+    def __init__(self, workspace: Workspace, sandbox: Sandbox, tools: Tools, scratch: Path) -> None:
+        self.workspace = workspace
+        self.sandbox = sandbox
+        self.tools = tools
+        self.key = digest((workspace.preparation(), sandbox.name, tools.identity))
+        self.base = Base(cache_folder("prepared") / self.key, scratch)
+        self._scratch = scratch
+
+    @contextlib.asynccontextmanager
+    async def folder(self) -> AsyncIterator[Path]:
+        """An empty folder for one box.
+
+        With no sandbox the workspace has no fixed path, which editable installs need, so all take turns at one.
+        """
+        with contextlib.ExitStack() as turn:
+            root = self._scratch / new_id()
+            if not self.sandbox.isolates:
+                root = await _turn_at(cache_folder("unboxed", self.key), turn) / "box"
+                await asyncio.to_thread(remove, root)
+            root.mkdir()
+            try:
+                yield root
+            finally:
+                await asyncio.to_thread(remove, root)
+
+    def box(
+        self, root: Path, env: dict[str, str], mounts: Sequence[Mount], hidden: Sequence[Path], **layout: Any
+    ) -> contextlib.AbstractAsyncContextManager[Box]:
+        workspace, tools = self.workspace, self.tools
+        secrets = (
+            *tools.hidden,
+            *hidden,
+            cache_path(),
+            *filter(None, [workspace.repo and Path(workspace.repo)]),
+        )
+        whole = Layout(
+            root=root,
+            mounts=(*tools.mounts, *mounts),
+            hidden=secrets,
+            image=workspace.image,
+            limits=workspace.limits,
+            **layout,
+        )
+        variables = environment(places_in(self.sandbox, root), tools.path) | env | (workspace.env or {})
+        return open_box(self.sandbox, whole, tools.python, variables)
+
+
+class View:
+    """One copy-on-write view of a prepared workspace."""
+
+    def __init__(self, prepared: Prepared, root: Path, hidden: Sequence[Path]) -> None:
+        self.base = prepared.base
+        self._prepared = prepared
+        self._root = root
+        self._hidden = hidden
+
+    @contextlib.asynccontextmanager
+    async def box(self, mounts: Sequence[Mount] = (), hidden: Sequence[Path] = ()) -> AsyncIterator[Box]:
+        """With no network, and with the task's services running."""
+        below = self.base.root if self._prepared.sandbox.overlays else None
+        async with self._prepared.box(
+            self._root, _OFFLINE, mounts, (*self._hidden, *hidden), below=below
+        ) as box:
+            await start_services(box, self._prepared.workspace.services)
+            yield box
+
+    async def capture(self) -> tuple[bytes, list[str]]:
+        """Once the box has ended: the patch, and any files too large for it."""
+        return await asyncio.to_thread(
+            self.base.capture, self._root / "app", overlay=self._prepared.sandbox.overlays
+        )
+
+
+class Workspaces:
+    """One run's sandboxes. Nothing is probed or made until it is needed."""
+
+    def __init__(self, sandbox: str | None = None, private: Sequence[Path] = ()) -> None:
+        self.chooser = Chooser(sandbox)
+        self._private = private
+        self._held = contextlib.ExitStack()
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._failures: dict[str, SandboxError] = {}
+        self._known: dict[str, Prepared] = {}
+
+    def close(self) -> None:
+        self._held.close()
+
+    async def prepared(self, workspace: Workspace) -> Prepared:
+        """Raises `SandboxError`. A setup that fails is tried once in a run, not once for each trial."""
+        name = digest(workspace)
+        if name not in self._known:
+            sandbox = self.chooser.for_workspace(workspace.image)
+            async with self._turns[f"tools {workspace.image}"]:
+                tools = await asyncio.to_thread(sandbox.tools, workspace.image)
+            self._known[name] = Prepared(workspace, sandbox, tools, self._scratch)
+        prepared = self._known[name]
+        async with self._turns[prepared.key]:
+            if prepared.key not in self._failures and not prepared.base.root.exists():
+                try:
+                    await self._prepare(prepared)
+                except SandboxError as failure:
+                    self._failures[prepared.key] = failure
+        if prepared.key in self._failures:
+            raise self._failures[prepared.key]
+        return prepared
+
+    @contextlib.asynccontextmanager
+    async def view(self, workspace: Workspace) -> AsyncIterator[View]:
+        prepared = await self.prepared(workspace)
+        async with prepared.folder() as root:
+            if not prepared.sandbox.overlays:
+                for name in ("app", "env"):
+                    await asyncio.to_thread(copy, prepared.base.root / name, root / name)
+            yield View(prepared, root, self._private)
+
+    @contextlib.asynccontextmanager
+    async def script_box(self, mounts: Sequence[Mount], hidden: Sequence[Path]) -> AsyncIterator[Box]:
+        """An empty workspace with this machine's tools and their packages."""
+        sandbox, tools, root = self.chooser.for_script(), host_tools(), self._scratch / new_id()
+        layout = Layout(root=root, mounts=(*tools.mounts, *mounts), hidden=(*hidden, cache_path()))
+        try:
+            async with open_box(
+                sandbox, layout, tools.python, environment(places_in(sandbox, root), tools.path)
+            ) as box:
+                yield box
+        finally:
+            await asyncio.to_thread(remove, root)
+
+    @cached_property
+    def _scratch(self) -> Path:
+        return self._held.enter_context(run_scratch())
+
+    async def _prepare(self, prepared: Prepared) -> None:
+        workspace = prepared.workspace
+        blank = Workspace(image=workspace.image)
+        # Making a Python environment takes seconds. Where its path is always the same, one can be copied.
+        donor = (
+            await self.prepared(blank)
+            if prepared.sandbox.isolates and workspace.preparation() != blank.preparation()
+            else None
+        )
+        async with prepared.folder() as root:
+            await asyncio.to_thread(_lay_out, workspace, root, donor)
+            variables, mounts = setup_settings(places_in(prepared.sandbox, root).home)
+            variables["SETUPTOOLS_SCM_PRETEND_VERSION"] = await asyncio.to_thread(
+                source.last_version, workspace
+            )
+            async with prepared.box(
+                root, variables, mounts, self._private, network=bool(workspace.setup)
+            ) as box:
+                if donor is None:
+                    await _make_python_environment(box, prepared.tools.python)
+                await _run_setup(box, workspace.setup)
+            await asyncio.to_thread(_keep, root, prepared.base.root)
+
+
+def environment(places: Places, path: Sequence[str]) -> dict[str, str]:
+    own = [f"{places.env}/{name}/bin" for name in ("python", "npm", "go", "cargo")]
+    return {
+        "PATH": ":".join([*own, *path]),
+        "HOME": places.home,
+        "TMPDIR": places.tmp,
+        "USER": "agent",
+        "SHELL": "/bin/bash",
+        "LANG": "C.UTF-8",
+        "TERM": "dumb",
+        "VIRTUAL_ENV": f"{places.env}/python",
+        "UV_PROJECT_ENVIRONMENT": f"{places.env}/python",
+        "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+        "npm_config_prefix": f"{places.env}/npm",
+        "npm_config_update_notifier": "false",
+        "GOPATH": f"{places.env}/go",
+        "GOCACHE": f"{places.env}/go/cache",
+        "CARGO_HOME": f"{places.env}/cargo",
+        **{f"GIT_{who}_NAME": "Agent" for who in ("AUTHOR", "COMMITTER")},
+        **{f"GIT_{who}_EMAIL": "agent@localhost" for who in ("AUTHOR", "COMMITTER")},
+    }
+
+
+async def _turn_at(folder: Path, held: contextlib.ExitStack) -> Path:
+    while not held.enter_context(locked(folder)):
+        held.close()
+        await asyncio.sleep(0.1)
+    return folder
+
+
+def _lay_out(workspace: Workspace, root: Path, donor: Prepared | None) -> None:
+    (root / "app").mkdir()
+    if workspace.repo:
+        source.export(workspace, root / "app")
+    commit_base(root)
+    if donor:
+        copy(donor.base.root / "env", root / "env")
+
+
+async def _make_python_environment(box: Box, python: str) -> None:
+    """Debian's Python has no pip to give until python3-venv is installed. Setup then says that pip is missing."""
+    for options in ((), ("--without-pip",)):
+        made = await box.run([python, "-m", "venv", *options, box.env["VIRTUAL_ENV"]], seconds=_SETUP_SECONDS)
+        if made.status == 0:
+            return
+    raise SandboxError(f"cannot make a Python environment: {excerpt(made.log, 200)}", made.log)
+
+
+async def _run_setup(box: Box, commands: Sequence[str]) -> None:
+    log = ""
+    for command in commands:
+        finished = await box.run(command, seconds=_SETUP_SECONDS)
+        log += source.without_login(f"$ {command}\n{finished.log}\n")
+        if finished.status != 0:
+            last_words = (
+                excerpt(log.strip().rpartition("\n")[2], 200) if finished.log else f"status {finished.status}"
+            )
+            raise SandboxError(
+                f'setup failed at "{excerpt(command, 60)}": {last_words}', shortened(log, 1 << 18)
+            )
+
+
+def _keep(root: Path, final: Path) -> None:
+    """It appears whole or not at all. If another run got there first, its copy is as good."""
+    commit_setup(root)
+    kept = root / "kept"
+    kept.mkdir()
+    for name in ("app", "env", "base.git"):
+        (root / name).rename(kept / name)
+    try:
+        kept.rename(final)
+    except OSError:
+        if not final.exists():
+            raise
