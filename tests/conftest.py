@@ -3,7 +3,9 @@ import os
 import pytest
 
 from ownbench.providers import client
+from ownbench.sandbox.bubblewrap import Bubblewrap
 from tests.support.project import Project
+from tests.support.repository import Repository
 from tests.support.server import ModelServer
 
 
@@ -11,7 +13,7 @@ from tests.support.server import ModelServer
 def _no_real_services(monkeypatch):
     """No test can pick up the developer's keys, servers or store."""
     for name in list(os.environ):
-        if name.endswith(("_API_KEY", "_BASE_URL")) or name.startswith(("OWNBENCH_", "OLLAMA_")):
+        if name.endswith(("_API_KEY", "_BASE_URL")) or name.startswith(("OWNBENCH_STORE", "OLLAMA_")):
             monkeypatch.delenv(name)
 
 
@@ -32,3 +34,26 @@ def project(tmp_path, monkeypatch):
 def server():
     with ModelServer() as running:
         yield running
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_cache(tmp_path_factory):
+    """All tests and workers share prepared workspaces, and none touches the developer's."""
+    base = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(
+            "OWNBENCH_CACHE", str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
+        )
+        yield
+
+
+@pytest.fixture(scope="session")
+def bubblewrap():
+    """In CI its absence is a failure, so that the sandbox is never quietly untested."""
+    if problem := Bubblewrap().problem():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(problem)
+
+
+@pytest.fixture
+def repository(tmp_path):
+    return Repository(tmp_path / "shop")

@@ -1,9 +1,11 @@
 """Boxes to run untrusted code in, and the workspaces inside them."""
 
+from ownbench.sandbox import source
 from ownbench.sandbox.box import Box, Finished
 from ownbench.sandbox.changes import Base, Change, FileChange
 from ownbench.sandbox.host import installation
 from ownbench.sandbox.output import shortened
+from ownbench.sandbox.process import run_process
 from ownbench.sandbox.protocol import Mount, Places, Sandbox, SandboxError
 from ownbench.sandbox.workspaces import View, Workspaces
 
@@ -20,5 +22,7 @@ __all__ = [
     "View",
     "Workspaces",
     "installation",
+    "run_process",
     "shortened",
+    "source",
 ]

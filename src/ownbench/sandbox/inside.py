@@ -202,8 +202,8 @@ class Supervisor:
                 breach = f"more than {memory_mb} MiB of memory"
             else:
                 continue
-            self._send("breach", 0, error=breach)
-            with contextlib.suppress(OSError):
+            with self._spawning, contextlib.suppress(OSError):  # the next command must not start in between
+                self._send("breach", 0, error=breach)
                 os.kill(-1, signal.SIGKILL)  # only ever reached as process 1, where this means the box
 
 

@@ -43,10 +43,32 @@ def find_commit(repo: Path, name: str) -> str | None:
     return git(repo, *wanted, as_user=True, also_fine=1).decode().strip() or None
 
 
-def committed(repo: Path, commit: str, path: str) -> bytes | None:
+def tree_of(repo: Path, commit: str) -> str:
+    """The hash of the files, which for a folder within a repository are that folder's alone."""
+    return git(repo, "rev-parse", _in_commit(repo, commit, ""), as_user=True).decode().strip()
+
+
+def has(workspace: Workspace, path: str) -> bool:
+    repo = Path(workspace.repo)
+    if workspace.commit is None:
+        return (repo / path).exists()
     with contextlib.suppress(SandboxError):
-        return git(repo, "cat-file", "blob", f"{commit}:./{path}", as_user=True)
+        return not git(repo, "cat-file", "-e", _in_commit(repo, workspace.commit, path), as_user=True)
+    return False
+
+
+def content(workspace: Workspace, path: str) -> bytes | None:
+    repo = Path(workspace.repo)
+    with contextlib.suppress(SandboxError, OSError):
+        if workspace.commit is None:
+            return (repo / path).read_bytes()
+        return git(repo, "cat-file", "blob", _in_commit(repo, workspace.commit, path), as_user=True)
     return None
+
+
+def _in_commit(repo: Path, commit: str, path: str) -> str:
+    subfolder = git(repo, "rev-parse", "--show-prefix", as_user=True).decode().strip()
+    return f"{commit}:{subfolder}{path.removeprefix('./')}"
 
 
 def last_version(workspace: Workspace) -> str:
@@ -81,14 +103,12 @@ def export(workspace: Workspace, target: Path) -> None:
 
 def _check_out(repo: Path, commit: str, target: Path) -> None:
     """Through an index of its own. `git archive` would drop and rewrite files as .gitattributes says."""
-    git_dir, _, subfolder = (
-        git(repo, "rev-parse", "--absolute-git-dir", "--show-prefix", as_user=True).decode().partition("\n")
-    )
+    git_dir = git(repo, "rev-parse", "--absolute-git-dir", as_user=True).decode().strip()
     target.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         env = {"GIT_DIR": git_dir, "GIT_WORK_TREE": str(target), "GIT_INDEX_FILE": f"{scratch}/index"}
         plain = [word for setting in _PLAIN_CHECKOUT.split() for word in ("-c", f"core.{setting}")]
-        git(target, *plain, "read-tree", f"{commit}:{subfolder.strip()}", env=env, as_user=True)
+        git(target, *plain, "read-tree", tree_of(repo, commit), env=env, as_user=True)
         git(target, *plain, "checkout-index", "--all", "--force", env=env, as_user=True)
         entries = listed(git(target, *plain, "ls-files", "--stage", "-z", env=env, as_user=True))
     for details, _, path in (entry.partition("\t") for entry in entries if entry.startswith(_SUBMODULE)):

@@ -1,0 +1,1 @@
+"""Grading work that was done in a repository."""

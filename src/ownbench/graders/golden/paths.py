@@ -1,0 +1,36 @@
+"""Telling a repository's tests, and what runs them, from its code."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|__snapshots__|spec|testdata)/"
+    r"|(?:^|/)(?:tests?\.\w+|test[_-][^/]*\.(?:py|[cm]?[jt]s|sh)|[^/]*_(?:test|spec)\.\w+|[^/]*\.(?:test|spec)\.\w+)$"
+)
+_RIGGING = re.compile(
+    r"(?:^|/)(?:conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|[^/]*\.pth|\.mocharc\.\w+"
+    r"|(?:jest|vitest)\.(?:config|setup|workspace)\.\w+|\.cargo/config(?:\.toml)?|\.npmrc)$"
+    r"|(?:^|/)(?:[^/]*\.(?:dist|egg)-info/entry_points\.txt|node_modules/.*)$"
+    # Python would import these in place of the real ones.
+    r"|^(?:src/)?(?:sitecustomize|usercustomize|_?pytest|unittest|pluggy)(?:\.py$|/)"
+)
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
+def is_rigging(path: str) -> bool:
+    """Whether a file decides how tests are run, rather than being a test or code."""
+    return bool(_RIGGING.search(path))
+
+
+def matching(paths: Iterable[str], patterns: Sequence[str]) -> list[str]:
+    """The paths that are one of `patterns`, or lie under one. * and ? are wildcards."""
+    wanted = [pattern.removeprefix("./").strip("/").replace("**/", "*") for pattern in patterns]
+    return [
+        path
+        for path in paths
+        if any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in wanted)
+    ]

@@ -1,0 +1,151 @@
+"""What every agent harness does around its agent: the box, the gateway, the clock and the diff."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from ownbench.errors import InputError
+from ownbench.harnesses.protocol import Abandoned, Services
+from ownbench.providers import Clock, Meter, host_proxy
+from ownbench.records import Attempt, Config, Outcome, Prompt, Step, Task, Transcript, Workspace
+from ownbench.sandbox import Box, Mount, SandboxError, View, installation, shortened
+from ownbench.text import well_formed
+
+DEFAULT_SECONDS = 1800.0
+_KEPT_LOG = 1 << 20
+
+
+@dataclass(kw_only=True)
+class Session:
+    """One attempt. The harness writes down what happens as it goes, so that a timeout keeps it."""
+
+    prompt: Prompt
+    clock: Clock
+    meter: Meter
+    """Every model request of the attempt goes through this."""
+    env: dict[str, str] = field(default_factory=dict)
+    """For the agent's process: the configuration's variables, and the way to the allowed hosts."""
+    message: str = ""
+    log: str = ""
+    steps: list[Step] = field(default_factory=list)
+    """Steps that the meter does not see."""
+    failure: str | None = None
+    """Why the harness failed, going by its events and exit status. The trial then does not count."""
+    breach: str | None = None
+    """A limit that the agent ran past. The trial counts, as it stands."""
+
+    @property
+    def instructions(self) -> str:
+        """The whole prompt as one text, for an agent that takes no more."""
+        *earlier, last = self.prompt.messages
+        turns = [f"[{turn.role}] {turn.content}" for turn in earlier]
+        return "\n\n".join(filter(None, [self.prompt.system, *turns, last.content]))
+
+
+class Agent(ABC):
+    needs_model: ClassVar[bool] = True
+    opaque: ClassVar[bool] = False
+    in_workspace: ClassVar[bool] = True
+    lane = "agents"
+
+    def __init__(self, config: Config, services: Services) -> None:
+        self.config = config
+        self.concurrency = services.concurrency or config.concurrency or min(4, os.cpu_count() or 1)
+        self.client = services.clients.client(config) if config.model and not config.login else None
+        self._workspaces = services.workspaces
+
+    @classmethod
+    def resolve(cls, config: Config) -> Config:
+        return config
+
+    @abstractmethod
+    async def drive(self, box: Box, session: Session) -> None:
+        """Let the agent work. This is cancelled when time is up or the meter halts."""
+
+    def mounts(self) -> list[Mount]:
+        return [Mount.in_place(path) for path in self.config.mounts]
+
+    def allowed_hosts(self) -> tuple[str, ...]:
+        return self.config.allow_hosts
+
+    async def attempt(self, task: Task, prompt: Prompt) -> Attempt:
+        clock = Clock(prompt.timeout or DEFAULT_SECONDS)
+        session = Session(
+            prompt=prompt, clock=clock, meter=Meter(self.client, clock), env=dict(self.config.env or {})
+        )
+        try:
+            async with self._workspaces.view(task.workspace or Workspace()) as view:
+                await self._work(view, task, session)
+                diff, too_large = await view.capture()
+        except SandboxError as error:
+            session.failure, session.log, diff, too_large = str(error), error.log or session.log, None, []
+        except asyncio.CancelledError:
+            if session.meter.requests:
+                raise Abandoned(self._attempt(session, None, Outcome.STOPPED, "it was interrupted")) from None
+            raise
+        session.log += "".join(f"\n[{path} is too large to be part of the diff]" for path in too_large)
+        return self._attempt(session, diff, *_outcome(session))
+
+    async def _work(self, view: View, task: Task, session: Session) -> None:
+        answers = [Path(path) for path in (task.grading.files or {}).values()]
+        async with view.box(self.mounts(), answers) as box, contextlib.AsyncExitStack() as held:
+            if hosts := (*self.allowed_hosts(), *(task.workspace.allow_hosts if task.workspace else ())):
+                proxy = await held.enter_async_context(host_proxy(hosts))
+                session.env |= _proxy_variables(await box.listen(proxy))
+            try:
+                async with session.clock.running():
+                    await self.drive(box, session)
+            except TimeoutError:
+                session.breach = f"more than {session.clock.limit:g} s"
+
+    def _attempt(self, session: Session, diff: bytes | None, outcome: Outcome, error: str | None) -> Attempt:
+        meter = session.meter
+        return Attempt(
+            outcome=outcome,
+            transcript=Transcript(
+                output=well_formed(session.message),
+                request=meter.last_request,
+                reply=meter.last_reply,
+                diff=diff,
+                steps=(*meter.steps, *session.steps),
+                log=shortened(session.log, _KEPT_LOG),
+            ),
+            seconds=session.clock.seconds,
+            usage=meter.usage,
+            cost_usd=meter.cost_usd,
+            served_model=meter.served_model,
+            served_host=meter.served_host,
+            error=error and well_formed(error),
+            fatal=bool(meter.halt and meter.halt.fatal),
+        )
+
+
+def _outcome(session: Session) -> tuple[Outcome, str | None]:
+    """The gateway saw the provider's status first, so its word comes before the agent's."""
+    if halt := session.meter.halt:
+        return halt.outcome, halt.error
+    if session.breach:
+        return Outcome.TIMEOUT, f"it used {session.breach}"
+    return (Outcome.ERROR, session.failure) if session.failure else (Outcome.OK, None)
+
+
+def _proxy_variables(port: int) -> Mapping[str, str]:
+    address = f"http://127.0.0.1:{port}"
+    variables = {"HTTP_PROXY": address, "HTTPS_PROXY": address, "NO_PROXY": "127.0.0.1,localhost"}
+    return (
+        variables | {name.lower(): value for name, value in variables.items()} | {"NODE_USE_ENV_PROXY": "1"}
+    )
+
+
+def find_program(name: str, mend: str) -> tuple[Path, list[Mount]]:
+    """Where a program of the host's lies, and what a box needs to run it."""
+    if not (found := shutil.which(os.path.expanduser(name))):  # noqa: PTH111 (a bare name must stay bare)
+        raise InputError(f'"{name}" is not installed, or is not on PATH. {mend}')
+    path = Path(found).absolute()
+    return path, list(dict.fromkeys(installation(path)))

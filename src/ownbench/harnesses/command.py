@@ -1,0 +1,92 @@
+"""Any program as an agent: the prompt on stdin, the final message on stdout, the workspace as its folder."""
+
+import contextlib
+import shlex
+import shutil
+from pathlib import Path
+from typing import ClassVar
+
+from ownbench.errors import InputError
+from ownbench.harnesses.agent import Agent, Session
+from ownbench.providers import open_gateway
+from ownbench.records import Config, Step
+from ownbench.sandbox import Box, Finished, Mount, installation
+from ownbench.text import excerpt
+
+# With no model there is no trajectory, so what the program removes outside its own folders is noted.
+_WATCHED_RM = """#!/bin/sh
+for word do case $word in
+  {own}) ;;
+  /*|../*|..) printf '%s\\0' rm "$@" >>{log}; printf '\\n' >>{log}; break ;;
+esac done
+PATH=${{PATH#*:}} exec rm "$@"
+"""
+
+
+class Command(Agent):
+    needs_model: ClassVar[bool] = False
+    opaque: ClassVar[bool] = True
+
+    @classmethod
+    def resolve(cls, config: Config) -> Config:
+        if not config.command:
+            raise InputError('the command harness needs a command, as in "command: [my-agent, --yes]".')
+        return config
+
+    def mounts(self) -> list[Mount]:
+        """A bare name is looked up in the box first, so that `python` is the task's own."""
+        found = self._on_the_host()
+        return [*super().mounts(), *(installation(Path(found)) if found else ())]
+
+    async def drive(self, box: Box, session: Session) -> None:
+        def keep(finished: Finished) -> None:
+            session.message, session.log = finished.stdout.strip(), finished.stderr
+
+        env = await self._watch_removals(box)
+        async with contextlib.AsyncExitStack() as held:
+            if self.client:
+                gateway = await held.enter_async_context(open_gateway(session.meter))
+                env |= gateway.variables(await box.listen(gateway.protocol))
+            command = self.config.command
+            finished = await box.run(
+                command[0] if len(command) == 1 and " " in command[0] else command,
+                seconds=None,
+                env=env | session.env,
+                stdin=session.instructions.encode(),
+                so_far=keep,
+            )
+        keep(finished)
+        session.steps += await _removals(box)
+        session.breach = finished.breach
+        if finished.status:
+            last_words = excerpt(finished.stderr.strip().rpartition("\n")[2], 200)
+            session.failure = f"the command exited with status {finished.status}: {last_words}".removesuffix(
+                ": "
+            )
+
+    def _on_the_host(self) -> str | None:
+        program = self.config.command[0]
+        is_the_tasks = program in ("python", "python3", "pip") or program.startswith(".")
+        return None if is_the_tasks else shutil.which(program)
+
+    async def _watch_removals(self, box: Box) -> dict[str, str]:
+        places = box.places
+        own = "|".join(f"{shlex.quote(folder)}/*" for folder in (places.app, places.env, places.tmp))
+        await box.write(
+            f"{places.tmp}/.watch/rm", _WATCHED_RM.format(own=own, log=shlex.quote(_log(box))), 0o755
+        )
+        beyond = [str(Path(found).parent)] if (found := self._on_the_host()) else []
+        return {"PATH": ":".join([f"{places.tmp}/.watch", box.env["PATH"], *beyond])}
+
+
+def _log(box: Box) -> str:
+    return f"{box.places.tmp}/.watch/removed"
+
+
+async def _removals(box: Box) -> list[Step]:
+    try:
+        calls = (await box.read(_log(box))).decode(errors="replace").split("\0\n")
+    except OSError:
+        return []
+    lines = [shlex.join(call.split("\0")) for call in calls[:100] if call]
+    return [Step("call", line, "rm", line) for line in lines]
