@@ -2,10 +2,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check --constraint requirements.lock
 
-.PHONY: test lint format lock
+DEMO_MODEL := local/HuggingFaceTB/SmolLM2-135M-Instruct
+MODEL := $(DEMO_MODEL)
+# The tiny model rambles. Any other keeps the usual limit, which leaves room to reason.
+MAX_TOKENS := $(if $(filter $(DEMO_MODEL),$(MODEL)),128)
+EXTRA := $(or $(filter local litellm,$(firstword $(subst /, ,$(MODEL)))),base)
+
+.PHONY: demo test lint format lock
 
 test: .venv/has-dev
 	$(BIN)/pytest --numprocesses auto
+
+demo: .venv/has-$(EXTRA)
+	@mkdir -p .demo
+	@cp examples/demo/ownbench.yaml .demo/
+	@cd .demo && ../$(BIN)/ownbench init > /dev/null
+	cd .demo && ../$(BIN)/ownbench run --set model=$(MODEL)$(if $(MAX_TOKENS), --set max_tokens=$(MAX_TOKENS))
+	@echo; echo "To see what was replied to a task: cd .demo && ../$(BIN)/ownbench show bat-and-ball"
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
@@ -36,4 +49,8 @@ $(BIN)/python:
 
 .venv/has-local: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) --editable '.[local]'
+	@touch $@
+
+.venv/has-litellm: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) --editable '.[litellm]'
 	@touch $@

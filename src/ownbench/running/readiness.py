@@ -1,0 +1,132 @@
+"""What works on this machine and in this project. Nothing is contacted, created or started."""
+
+import os
+import platform
+import shutil
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from functools import partial
+from importlib import metadata
+
+from ownbench.errors import InputError, missing_extra
+from ownbench.providers import provider_for
+from ownbench.records import Config, Reading, Record
+from ownbench.suites import Configs, Project, load_suite
+from ownbench.text import counted
+
+_KEY_VARIABLES = {
+    "anthropic": ("ANTHROPIC_API_KEY",),
+    "google": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    "openai": ("OPENAI_API_KEY",),
+    "openrouter": ("OPENROUTER_API_KEY",),
+}
+_EXTRAS = {"local": ("torch", "transformers"), "litellm": ("litellm",)}
+
+
+class State(StrEnum):
+    OK = "ok"
+    ABSENT = "absent"
+    """This machine lacks something that only some runs need."""
+    BROKEN = "broken"
+    """One of the project's own files is wrong."""
+
+
+class Finding(Record, frozen=True):
+    area: str
+    name: str
+    state: State
+    detail: str
+    """What was found, or how to mend it. It never holds a key."""
+
+
+def examine(project: Project) -> list[Finding]:
+    python = Finding("machine", "python", State.OK, platform.python_version())
+    return [python, _ollama(), *_extras(), *_keys(), *_project(project)]
+
+
+def _ollama() -> Finding:
+    if path := shutil.which("ollama"):
+        return Finding("machine", "ollama", State.OK, path)
+    return Finding("machine", "ollama", State.ABSENT, "not on PATH. Install it from https://ollama.com")
+
+
+def _extras() -> Iterator[Finding]:
+    for extra, packages in _EXTRAS.items():
+        try:
+            versions = ", ".join(f"{package} {metadata.version(package)}" for package in packages)
+        except metadata.PackageNotFoundError:
+            yield Finding("extras", extra, State.ABSENT, str(missing_extra(f"a {extra}/ model", extra)))
+        else:
+            yield Finding("extras", extra, State.OK, versions)
+
+
+def _keys() -> Iterator[Finding]:
+    for provider, variables in _KEY_VARIABLES.items():
+        if found := next((name for name in variables if os.environ.get(name, "").strip()), None):
+            yield Finding("keys", provider, State.OK, f"{found} is set")
+        else:
+            yield Finding("keys", provider, State.ABSENT, f"set {' or '.join(variables)}")
+
+
+def _project(project: Project) -> Iterator[Finding]:
+    yield _store(project)
+    try:
+        configs = Configs(project)
+        attempts = counted(configs.attempts, "attempt")
+    except InputError as error:
+        yield _suite(project, has_templates=False)
+        yield Finding("project", "settings", State.BROKEN, str(error))
+        return
+    resolvers: list[tuple[str, Callable[[], Config | None]]] = [
+        *((name, partial(configs.named, name)) for name in configs.names),
+        ("the judge", configs.judge),
+    ]
+    examined = [_configuration(name, resolve) for name, resolve in resolvers]
+    yield _suite(project, has_templates=any(config and config.template for config, _ in examined))
+    if project.file:
+        detail = (
+            f"{project.name_of(project.file)}: {counted(len(configs.names), 'configuration')}, {attempts}"
+        )
+        yield Finding("project", "settings", State.OK, detail)
+    else:
+        yield Finding("project", "settings", State.ABSENT, "no ownbench.yaml. Run: ownbench init")
+    yield from (finding for _, finding in examined if finding)
+
+
+def _configuration(name: str, resolve: Callable[[], Config | None]) -> tuple[Config | None, Finding | None]:
+    found = partial(Finding, "configurations", name)
+    try:
+        config = resolve()
+    except InputError as error:
+        # The file is sound if all that it lacks is an address that the environment can give.
+        return None, found(State.ABSENT if "_BASE_URL" in error.problem else State.BROKEN, str(error))
+    if config is None:
+        return None, None
+    try:
+        if config.model:
+            provider_for(config).check()
+    except InputError as error:
+        return config, found(State.ABSENT, str(error))
+    return config, found(State.OK, config.model or config.harness)
+
+
+def _suite(project: Project, *, has_templates: bool) -> Finding:
+    found = partial(Finding, "project", "suite")
+    if not project.default_suite.exists():
+        return found(State.ABSENT, "no evals/tasks. Run: ownbench init")
+    try:
+        suite = load_suite(project, project.default_suite, Reading(prompt_from_columns=has_templates))
+    except InputError as error:
+        return found(State.BROKEN, str(error))
+    return found(State.OK, f"{suite.info.name}: {counted(len(suite.tasks), 'task')}")
+
+
+def _store(project: Project) -> Finding:
+    found = partial(Finding, "project", "store")
+    nearest = next(folder for folder in (project.store, *project.store.parents) if os.path.lexists(folder))
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        return found(State.ABSENT, f"{nearest} cannot be written to. Point OWNBENCH_STORE at another folder.")
+    name = project.name_of(project.store)
+    if nearest != project.store:
+        return found(State.OK, f"{name} will be made by the first run")
+    return found(State.OK, name)
