@@ -6,7 +6,11 @@ from functools import lru_cache
 
 from ownbench.errors import InputError, suggestion
 from ownbench.text import column_key
+from ownbench.validation import require_sound
 
+PROMPT_NAMES = ("prompt", "question", "input")
+
+_KEY_NAMES = ("answer", "expected", "target", "reference")
 _NAME = r"[^\W\d][\w .-]*?"
 _DOUBLE = re.compile(rf"\{{\{{ *({_NAME}) *\}}\}}")
 _SINGLE = re.compile(rf"\{{({_NAME})\}}")
@@ -35,6 +39,24 @@ class Template:
         for name, literal in zip(self.names, self._literals[1:], strict=True):
             filled += (values[name], literal)
         return "".join(filled)
+
+    def ask(self, values: Mapping[str, str]) -> str:
+        """`fill`, for a model under test. `values` must not hold the answer key."""
+        for name in self.names:
+            if name in _KEY_NAMES and name not in values:
+                raise InputError(f'a template cannot show the answer key to the model. Remove "{name}".')
+            require_sound(values.get(name), name)
+        if not self.names:
+            raise InputError("the template has no placeholder. Add one, such as {prompt} or a column's name.")
+        filled = self.fill(values)
+        if not any(values[name].strip() for name in self.names):
+            raise InputError(f"the template's columns are all empty here. Fill in {self.names[0]}.")
+        return filled
+
+
+def listing(columns: Mapping[str, str]) -> str:
+    """What stands as the prompt of a row that has none, because each configuration builds its own."""
+    return "\n".join(f"{name}: {value}" for name, value in sorted(columns.items()) if value)
 
 
 @lru_cache(maxsize=256)

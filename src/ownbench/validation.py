@@ -1,6 +1,7 @@
 """From what people type to typed values, with errors that name the line."""
 
 import json
+import math
 import types
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -17,6 +18,12 @@ _BOOLEANS = dict.fromkeys(["true", "yes", "y", "on", "1"], True) | dict.fromkeys
     ["false", "no", "n", "off", "0"], False
 )
 
+UNCALCULATED = "#UNCALCULATED!"
+"""Stands for a formula whose result was never saved."""
+_CELL_ERRORS = frozenset(
+    ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"]
+)
+
 
 class Bare(str):
     """An unquoted number or boolean, kept as typed until it is known whether `1.10` is text."""
@@ -30,26 +37,31 @@ class Section(dict[str, Any]):
     __slots__ = ("place", "places")
 
     def __init__(self, place: str, values: Mapping[str, Any] | None = None) -> None:
-        super().__init__(values or {})
+        if values:
+            self.update(values)
         self.place = place
         self.places: dict[str, str] = {}
 
+    def place_of(self, key: str) -> str:
+        return self.places.get(key, self.place)
+
 
 def place_of(values: Mapping[str, Any], key: str = "", fallback: str = "") -> str:
-    return values.places.get(key, values.place) if isinstance(values, Section) else fallback
+    return values.place_of(key) if isinstance(values, Section) else fallback
 
 
 def as_data(value: Any) -> Any:
     """Plain JSON data, in which bare numbers and booleans are no longer text."""
     if isinstance(value, Bare):
         try:
-            return json.loads(value.lower())
+            data = json.loads(value.lower())
         except ValueError:
             return str(value)
+        return str(value) if data in (math.inf, -math.inf) else data
     if isinstance(value, str):
-        return well_formed(value)
+        return well_formed(str(value))
     if isinstance(value, Mapping):
-        return {str(key): as_data(item) for key, item in value.items()}
+        return {well_formed(str(key)): as_data(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [as_data(item) for item in value]
     return value if value is None or isinstance(value, int | float) else str(value)
@@ -63,10 +75,27 @@ def as_text(value: Any) -> str:
     return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
 
 
+def as_cell(value: Any) -> str:
+    """A value as a table would hold it, where nothing is an empty cell."""
+    return "" if value is None else as_text(value)
+
+
 def require_mapping(value: Any, what: str, place: str) -> Mapping[str, Any]:
     if not isinstance(value, Mapping):
         raise InputError(f'{what} must be "key: value" pairs, not "{excerpt(as_text(value))}".', place)
     return value
+
+
+def require_sound(cell: object, column: str, place: str = "") -> None:
+    """Refuse what a spreadsheet leaves in a cell when its formula gave no value."""
+    if not isinstance(cell, str):
+        return
+    if cell == UNCALCULATED:
+        mend = "Open the workbook in a spreadsheet program and save it."
+        raise InputError(f"{column} holds a formula with no saved result. {mend}", place)
+    if cell in _CELL_ERRORS:
+        mend = f'Mend the formula. An answer that really is this can be written ["{cell}"].'
+        raise InputError(f"{column} holds the spreadsheet error {cell}. {mend}", place)
 
 
 def reject_unknown(values: Mapping[str, Any], known: Collection[str], under: str, place: str) -> None:
@@ -74,7 +103,9 @@ def reject_unknown(values: Mapping[str, Any], known: Collection[str], under: str
         if key not in known:
             where = f" under {under}" if under else ""
             hint = suggestion(str(key), known)
-            raise InputError(f'unknown key "{key}"{where}. {hint}', place_of(values, key, place))
+            raise InputError(
+                f'unknown key "{excerpt(str(key))}"{where}. {hint}', place_of(values, key, place)
+            )
 
 
 @cache
@@ -91,15 +122,23 @@ def build(struct: type[S], value: Any, under: str, place: str) -> S:
         if field.required and values.get(key) is None:
             raise InputError(f'{under} needs "{key}". Add it.', place_of(values, fallback=place))
     arguments = {
-        fields[key].name: convert(fields[key].type, item, key, place_of(values, key, place))
+        fields[key].name: convert_field(fields[key], item, key, place_of(values, key, place))
         for key, item in values.items()
         if item is not None
     }
     return struct(**arguments)
 
 
+def convert_field(field: msgspec.structs.FieldInfo, value: Any, key: str, place: str) -> Any:
+    """Writing out a default must change no hash, and msgspec omits only the default object itself."""
+    converted = convert(field.type, value, key, place)
+    return field.default if converted == field.default else converted
+
+
 def convert(kind: Any, value: Any, key: str, place: str) -> Any:
     """`value` as the type `kind`. Text is read as a number or boolean, and one item as a list of one."""
+    if kind is str and isinstance(value, str):
+        return well_formed(str(value))
     kind, origin = _unwrapped(kind)
     if kind is Any:
         return as_data(value)
@@ -111,7 +150,7 @@ def convert(kind: Any, value: Any, key: str, place: str) -> Any:
         return {str(name): convert(get_args(kind)[1], item, name, place) for name, item in values.items()}
     if isinstance(kind, type) and issubclass(kind, msgspec.Struct):
         return build(kind, value, key, place)
-    if value is None or isinstance(value, Mapping | list | tuple):
+    if not isinstance(value, str) and (value is None or isinstance(value, Mapping | list | tuple)):
         shown = excerpt(as_text(value), 50)
         raise InputError(f"{key} must be a single value, not {shown}. If that is text, quote it.", place)
     return _scalar(kind, origin, as_text(value), key, place)
@@ -130,7 +169,7 @@ def _scalar(kind: Any, origin: Any, text: str, key: str, place: str) -> Any:
     word = text.strip().lower()
     if origin is Literal:
         if word not in get_args(kind):
-            raise InputError(f'unknown {key} "{text}". {suggestion(text, get_args(kind))}', place)
+            raise InputError(f'unknown {key} "{excerpt(text)}". {suggestion(text, get_args(kind))}', place)
         return word
     if kind is bool:
         if word not in _BOOLEANS:

@@ -7,8 +7,8 @@ from string import ascii_uppercase
 from ownbench.errors import InputError
 from ownbench.harnesses.baselines import known_solution
 from ownbench.records import Config, Message, Prompt, Task, digest
-from ownbench.templates import template
-from ownbench.validation import as_text
+from ownbench.templates import PROMPT_NAMES, listing, template
+from ownbench.validation import as_cell
 
 _CHOICE_INSTRUCTION = 'End your reply with "Answer: " and the letter of your choice.'
 
@@ -46,18 +46,29 @@ def _what_matters(task: Task, config: Config) -> object:
 
 
 def _question(task: Task, source: str | None) -> str:
-    choices = "\n".join(f"{ascii_uppercase[at]}. {choice}" for at, choice in enumerate(task.choices))
-    asked = f"{task.prompt}\n\n{choices}\n\n{_CHOICE_INSTRUCTION}" if choices else task.prompt
     if source is None:
-        return asked
+        return _with_choices(task.prompt, task)
     wrapper = template(source)
+    columns = {name: as_cell(value) for name, value in (task.metadata or {}).items()}
     # The answer key is not among these, so no template can show it to the model.
-    values = dict.fromkeys(
-        ("prompt", "question", "input"), task.prompt if "choices" in wrapper.names else asked
-    )
-    values |= {"id": task.id, "category": task.category or "", "title": task.title or "", "choices": choices}
-    values |= {name: as_text(value) for name, value in (task.metadata or {}).items()}
+    values = {"id": task.id, "category": task.category or "", "title": task.title or ""}
+    values |= {"choices": _lettered(task)} | columns
+    names = () if task.prompt == listing(columns) else PROMPT_NAMES
+    asking = [name for name in wrapper.names if name in names and (name == "prompt" or name not in columns)]
+    placed = "choices" in wrapper.names
+    values |= dict.fromkeys(asking, task.prompt if placed else _with_choices(task.prompt, task))
     try:
-        return wrapper.fill(values)
+        filled = wrapper.ask(values)
     except InputError as error:
         raise error.at(task.place) from None
+    return filled if placed or asking else _with_choices(filled, task)
+
+
+def _with_choices(question: str, task: Task) -> str:
+    return f"{question}\n\n{_lettered(task)}\n\n{_CHOICE_INSTRUCTION}" if task.choices else question
+
+
+def _lettered(task: Task) -> str:
+    return "\n".join(
+        f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, task.choices, strict=False)
+    )

@@ -1,7 +1,6 @@
 """From ownbench.yaml, `-c` and `-m` to resolved configurations."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,8 +8,9 @@ from msgspec.structs import replace
 from ownbench.errors import InputError, suggestion
 from ownbench.harnesses import HARNESSES
 from ownbench.providers import is_alias, provider_for
-from ownbench.records import BASELINES, Config, Count, digest, path_digest
+from ownbench.records import BASELINES, Config, Count, digest
 from ownbench.suites.project import SETTINGS_FILE, Project
+from ownbench.suites.secrets import keys_hidden, reject_keys
 from ownbench.validation import Section, build, convert, fields_of, place_of, reject_unknown, require_mapping
 
 _KEYS = [key for key in fields_of(Config) if key not in ("name", "dependencies", "harness_version")]
@@ -19,12 +19,15 @@ _NOT_SHARED = ("model", "harness")
 _OURS_TO_SEND = (
     "model models messages input contents stream n best_of max_tokens max_completion_tokens max_output_tokens"
 )
+# The judge is not under test, so of `defaults` it takes only how a model is reached.
+_FOR_THE_JUDGE = ("base_url", "api", "api_key_env", "route", "price", "stream", "concurrency", "retries")
 _PROVIDERS_OF = {"route": ("openrouter",), "api": ("openai", "openai-compatible")}
 
 
 class Configs:
     """The configurations that a project can name. `warnings` gathers what the user should hear."""
 
+    @keys_hidden()
     def __init__(self, project: Project, overrides: Mapping[str, Any] | None = None) -> None:
         self.warnings: list[str] = []
         self._overrides = Section("--set", overrides)
@@ -43,33 +46,65 @@ class Configs:
         return list(self._named)
 
     @property
+    @keys_hidden()
     def attempts(self) -> int:
-        given = self._defaults.get("attempts") or 1
+        given = self._defaults.get("attempts")
+        if given is None:
+            return 1
         return int(convert(Count, given, "attempts", place_of(self._defaults, "attempts")))
 
     def named(self, name: str, place: str = "") -> Config:
         """A name under `configs`, a baseline, or PROVIDER/MODEL."""
+        return self._by_name(name, place, _KEYS)
+
+    def described(self, name: str, value: Any, place: str) -> Config:
+        """From a model's name, or a mapping of a configuration's keys."""
+        return self._resolved(name, value, place, _KEYS)
+
+    def judge(self, given: str | Mapping[str, Any] | None = None) -> Config | None:
+        """The judge has its own instructions, so its configuration's prompts are dropped."""
+        settings = self._project.settings
+        value, place = (given, "judge") if given else (settings.get("judge"), place_of(settings, "judge"))
+        if value is None:
+            return None
+        if isinstance(value, str):
+            config = self._by_name(value, place, _FOR_THE_JUDGE)
+        else:
+            config = self._resolved("judge", value, place, _FOR_THE_JUDGE)
+        if config.harness != "chat":
+            raise InputError(
+                f"the judge must be a plain model, and {config.name} is not. Name another.", place
+            )
+        return replace(config, system=None, template=None)
+
+    @keys_hidden()
+    def _by_name(self, name: str, place: str, inherited: Collection[str]) -> Config:
         if name in BASELINES:
             return Config(name=name, harness=name)
         if name in self._named:
-            return self.described(name, self._named[name], place_of(self._named, name))
+            return self._resolved(name, self._named[name], place_of(self._named, name), inherited)
         if "/" in name:
-            return self.described(name, name, place or name)
+            return self._resolved(name, name, place or name, inherited)
         raise InputError(
             f'no configuration is called "{name}". {suggestion(name, [*self._named, *BASELINES])} '
             "A model is written PROVIDER/MODEL.",
             place,
         )
 
-    def described(self, name: str, value: Any, place: str) -> Config:
+    @keys_hidden()
+    def _resolved(self, name: str, value: Any, place: str, inherited: Collection[str]) -> Config:
         own = Section(place, {"model": value}) if isinstance(value, str) else value
         reject_unknown(require_mapping(own, name, place), _KEYS, name, place)
         stated = {**own, **self._overrides}
         values = Section(place)
         for source in (self._defaults, own, self._overrides):
-            for key in source.keys() - {"attempts"}:
-                values[key], values.places[key] = source[key], place_of(source, key, place)
+            for key in source:
+                if source is not self._defaults or key in inherited:
+                    values[key], values.places[key] = source[key], place_of(source, key, place)
         config = replace(build(Config, values, name, place), name=name)
+        if config.is_baseline:
+            return Config(name=name, harness=config.harness)
+        reject_keys(config, values)
         try:
             needs_model = HARNESSES[config.harness].needs_model
             if config.model:
@@ -82,20 +117,11 @@ class Configs:
         paths = [
             self._project.locate(path, folder, values.places["depends_on"]) for path in config.depends_on
         ]
-        return replace(config, dependencies=digest(list(map(path_digest, paths)))) if paths else config
-
-    def judge(self, given: str | Mapping[str, Any] | None = None) -> Config | None:
-        """The judge has its own instructions, so its configuration's prompts are dropped."""
-        settings = self._project.settings
-        value, place = (given, "judge") if given else (settings.get("judge"), place_of(settings, "judge"))
-        if value is None:
-            return None
-        config = self.named(value, place) if isinstance(value, str) else self.described("judge", value, place)
-        if config.harness != "chat":
-            raise InputError(
-                f"the judge must be a plain model, and {config.name} is not. Name another.", place
-            )
-        return replace(config, system=None, template=None)
+        return (
+            replace(config, dependencies=digest(list(map(self._project.digest_of, paths))))
+            if paths
+            else config
+        )
 
     def _for_its_provider(self, config: Config, own: Mapping[str, Any], values: Section) -> Config:
         if not config.model_id:
@@ -107,7 +133,7 @@ class Configs:
                 )
             if config.provider not in providers:
                 config = replace(config, **{key: None})
-        _check_secrets_and_limits(config, values)
+        _check_extra_body(config, values)
         provider = provider_for(config)
         config = provider.config
         if config.effort and "effort" not in own and config.effort not in provider.efforts:
@@ -132,14 +158,7 @@ class Configs:
         return require_mapping(settings.get(key) or {}, key, place_of(settings, key))
 
 
-def _check_secrets_and_limits(config: Config, values: Section) -> None:
-    # A pasted key has hyphens or a long run of mixed case. The error must not repeat it.
-    variable = config.api_key_env or "UNSET"
-    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]{0,23}", variable):
-        problem = (
-            "api_key_env takes the name of an environment variable, such as MY_KEY, and not the key itself."
-        )
-        raise InputError(problem, values.places["api_key_env"])
+def _check_extra_body(config: Config, values: Section) -> None:
     for key in _OURS_TO_SEND.split():
         if key in (config.extra_body or {}):
             problem = f'extra_body cannot set "{key}", which ownbench controls. Remove it.'

@@ -11,7 +11,9 @@ from typing import Any
 import yaml
 
 from ownbench.errors import InputError
-from ownbench.tabular import format_of, read_text
+from ownbench.suites.slips import slip_in
+from ownbench.tabular import format_of, json_decoder, read_text
+from ownbench.text import excerpt
 from ownbench.validation import Bare, Section
 
 DOCUMENT_FORMATS = (".yaml", ".yml", ".json")
@@ -34,7 +36,7 @@ def read_documents(path: Path, name: str) -> list[Any]:
 def parse_yaml(text: str, name: str) -> list[Any]:
     try:
         _check_depth(text, name)
-        builder = _Builder(name)
+        builder = _Builder(text, name)
         documents = [builder.value(node, 0) for node in yaml.compose_all(text, _Loader)]
     except yaml.MarkedYAMLError as error:
         unclosed = (
@@ -45,11 +47,14 @@ def parse_yaml(text: str, name: str) -> list[Any]:
         mark = unclosed or error.problem_mark
         raise InputError(
             f"this is not valid YAML ({error.problem}). "
-            'Check the indentation, and put quotes around text that holds ": " or starts with a symbol.',
+            'Indent with spaces, and put quotes around text that holds ": " or starts with a symbol.',
             f"{name}:{mark.line + 1}" if mark else name,
         ) from None
-    except yaml.YAMLError:
-        raise InputError("holds a control character, which YAML does not allow. Remove it.", name) from None
+    except (yaml.YAMLError, UnicodeError):
+        found = yaml.reader.Reader.NON_PRINTABLE.search(text)
+        line = text.count("\n", 0, found.start() if found else 0) + 1
+        problem = "this holds a control character, which YAML does not allow. Remove it."
+        raise InputError(problem, f"{name}:{line}") from None
     return [document for document in documents if document is not None]
 
 
@@ -59,11 +64,13 @@ def _check_depth(text: str, name: str) -> None:
     for event in yaml.parse(text, _Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > _DEEPEST:
-            raise InputError(f"is nested more than {_DEEPEST} deep. Flatten it.", name)
+            place = f"{name}:{event.start_mark.line + 1}" if event.start_mark else name
+            raise InputError(f"is nested more than {_DEEPEST} deep. Flatten it.", place)
 
 
 class _Builder:
-    def __init__(self, name: str) -> None:
+    def __init__(self, text: str, name: str) -> None:
+        self._lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text)  # as YAML counts them
         self._name = name
         self._values = 0
 
@@ -92,8 +99,12 @@ class _Builder:
             if not isinstance(key, str):
                 raise InputError('a value that starts with "{" or "[" must be in quotes to be text.', place)
             if key in section:
-                raise InputError(f'"{key}" is given twice. Remove one, or start a new task with "- ".', place)
+                raise InputError(
+                    f'"{excerpt(key)}" is given twice. Remove one, or start a new task with "- ".', place
+                )
             value = self.value(value_node, depth + 1)
+            if slip := slip_in(node, key_node, value_node, self._lines):
+                raise InputError(slip, place)
             if key == "<<":
                 inherited += value if isinstance(value, list) else [value]
             else:
@@ -111,11 +122,15 @@ class _Builder:
 
 def _read_json(text: str, name: str) -> Any:
     line_starts = [match.end() for match in re.finditer("^", text, re.M)]
-    decoder: Any = json.JSONDecoder(parse_float=Bare, parse_int=Bare, parse_constant=lambda _: None)
+    decoder: Any = json_decoder()
 
     def parse_object(position: tuple[str, int], *arguments: Any) -> tuple[Section, int]:
-        values, end = json.decoder.JSONObject(position, *arguments)  # type: ignore[attr-defined]
-        return Section(f"{name}:{bisect(line_starts, position[1] - 1)}", values), end
+        place = f"{name}:{bisect(line_starts, position[1] - 1)}"
+        try:
+            values, end = json.decoder.JSONObject(position, *arguments)  # type: ignore[attr-defined]
+        except InputError as error:
+            raise error.at(place) from None
+        return Section(place, values), end
 
     # Only the pure Python scanner tells where an object starts.
     decoder.parse_object = parse_object
@@ -123,7 +138,9 @@ def _read_json(text: str, name: str) -> Any:
     try:
         return decoder.decode(text)
     except json.JSONDecodeError as error:
-        mend = "If each line is an object, name the file .jsonl." if error.msg == "Extra data" else "Mend it."
+        mend = "Use double quotes, and no comments or trailing commas."
+        if error.msg == "Extra data":
+            mend = "If each line is an object, name the file .jsonl."
         problem = f"this is not valid JSON ({error.msg} at column {error.colno}). {mend}"
         raise InputError(problem, f"{name}:{error.lineno}") from None
     except RecursionError:

@@ -1,36 +1,43 @@
 """From a file or a folder to a suite."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from ownbench.errors import InputError
-from ownbench.records import Reading, Suite, SuiteInfo, Task, digest, path_digest
+from ownbench.records import Reading, Suite, SuiteInfo, Task, digest
 from ownbench.suites.documents import DOCUMENT_FORMATS, read_documents
-from ownbench.suites.project import SETTINGS_FILE, Project
+from ownbench.suites.project import SETTINGS_FILE, Project, expanded, is_there
 from ownbench.suites.rows import Columns
-from ownbench.suites.selection import row_filter
+from ownbench.suites.selection import filtered_rows
 from ownbench.suites.tasks import ALIASES, KEYS, TaskMaker, canonical
-from ownbench.tabular import TABLE_FORMATS, format_of, read_table
-from ownbench.text import column_key
-from ownbench.validation import Section, convert, place_of, reject_unknown, require_mapping
+from ownbench.tabular import TABLE_FORMATS, format_of, keyed_row, read_table
+from ownbench.validation import Section, as_cell, convert, place_of, reject_unknown, require_mapping
 
 _FORMATS = (*DOCUMENT_FORMATS, *TABLE_FORMATS)
 _HEADER_KEYS = ("tasks", "from", "columns", "filter", "template", "name", "description")
 _NEVER_SHARED = ("id", "prompt", "messages", "metadata")
+_NO_TASKS = "holds no tasks. A task needs a prompt and an answer, and a table a header row."
 
 
 def load_suite(project: Project, path: Path, reading: Reading) -> Suite:
-    name = project.name_of(path)
-    if not path.exists():
+    path, name = expanded(path), project.name_of(path)
+    if not is_there(path):
         mend = "Name a suite, or run: ownbench init" if path == project.default_suite else "Check the path."
         raise InputError(f"there is no such file or folder. {mend}", name)
     loader = _Loader(project, reading)
     by_file: dict[Path, list[Task]] = {}
-    # Documents come first, because a table that one of them names is not also a suite of its own.
-    for file in sorted(suite_files(path), key=lambda file: format_of(file) in TABLE_FORMATS):
+    documents = {
+        file: read_documents(file, project.name_of(file)) if format_of(file) in DOCUMENT_FORMATS else []
+        for file in suite_files(path)
+    }
+    # A file that another one names is not also read for itself, so those that can name others go first.
+    for file in sorted(documents, key=lambda file: _turn(file, documents[file])):
         if file.resolve() not in loader.files:
-            by_file[file] = loader.read(file)
+            by_file[file] = loader.read(file, documents.pop(file))
     files = {project.name_of(file): content for file, content in loader.files.items()}
     return _suite(name, [task for file in sorted(by_file) for task in by_file[file]], files, reading)
 
@@ -56,11 +63,17 @@ def suite_files(path: Path) -> list[Path]:
     )
 
 
+def _turn(file: Path, documents: list[Any]) -> tuple[bool, bool, bool]:
+    return not any(map(_has_header, documents)), not documents, format_of(file) == ".json"
+
+
+def _has_header(document: Any) -> bool:
+    return isinstance(document, Section) and ("tasks" in document or "from" in document)
+
+
 def _suite(name: str, tasks: Sequence[Task], files: dict[str, str] | None, reading: Reading) -> Suite:
     if not tasks:
-        raise InputError(
-            "holds no tasks. A task needs a prompt and an answer, and a table a header row.", name
-        )
+        raise InputError(_NO_TASKS, name)
     seen: dict[str, Task] = {}
     for task in tasks:
         if (first := seen.setdefault(task.id, task)) is not task:
@@ -68,15 +81,29 @@ def _suite(name: str, tasks: Sequence[Task], files: dict[str, str] | None, readi
             raise InputError(
                 f"this task has {what} as {first.place}. Remove one, or give each its own id.", task.place
             )
-    version = digest(sorted(task.content_hash() for task in tasks))[:12]
+    version = digest(sorted(map(_content, tasks)))[:12]
     return Suite(SuiteInfo(name=name, version=version, files=files, reading=reading), tuple(tasks))
+
+
+def _content(task: Task) -> str:
+    """A table cannot tell 3 from "3", nor an empty cell from none, so the version does not either."""
+    if task.metadata:
+        cells = {name: cell for name, value in task.metadata.items() if (cell := as_cell(value))}
+        task = replace(task, metadata=cells or None)
+    return task.content_hash()
 
 
 def _as_row(row: Any, place: str) -> Section:
     values = require_mapping(row, "a task", place)
-    # A data frame marks an empty cell with NaN, the one value that differs from itself.
-    cells = {column_key(str(key)): cell if cell == cell else None for key, cell in values.items()}
-    return Section(place_of(values, fallback=place), cells)
+    cells = {key: _plain(cell) for key, cell in values.items()}
+    return keyed_row(cells, place_of(values, fallback=place))
+
+
+def _plain(cell: Any) -> Any:
+    """A data frame has numbers and lists of its own, and marks an empty cell with NaN or NA."""
+    cell = cell.tolist() if hasattr(cell, "tolist") else cell
+    empty = math.isnan(cell) if isinstance(cell, float) else type(cell).__name__ in ("NAType", "NaTType")
+    return None if empty else cell
 
 
 class _Loader:
@@ -86,35 +113,37 @@ class _Loader:
         self._project = project
         self._reading = reading
 
-    def read(self, file: Path) -> list[Task]:
+    def read(self, file: Path, documents: list[Any]) -> list[Task]:
         name = self._project.name_of(file)
         if format_of(file) not in _FORMATS:
             raise InputError(f"cannot be read as a suite. Save it as one of {', '.join(_FORMATS)}.", name)
         if format_of(file) in TABLE_FORMATS:
-            return self.from_rows(self._rows(file, Section("")), Section(""), file.parent)
-        documents = read_documents(file, name)
-        self.files[file.resolve()] = path_digest(file)
+            if tasks := self.from_rows(self._rows(file, Section("")), Section(""), file.parent):
+                return tasks
+            raise InputError(_NO_TASKS, name)
+        self.files[file.resolve()] = self._project.digest_of(file)
         return [task for document in documents for task in self._from_document(document, file, name)]
 
     def from_rows(self, rows: Iterable[Section], header: Section, folder: Path) -> list[Task]:
-        place = place_of(header, "filter")
-        keeps = row_filter(convert(dict[str, tuple[str, ...]], header.get("filter") or {}, "filter", place))
-        try:
-            return self._made(map(self._columns(header).fields, filter(keeps, rows)), header, folder)
-        except InputError as error:
-            raise error.at(place) from None
+        return self._made(map(self._columns(header).fields, _kept(rows, header)), header, folder)
 
     def _from_document(self, document: Any, file: Path, name: str) -> list[Task]:
-        has_header = isinstance(document, Section) and ("tasks" in document or "from" in document)
-        header, listed = (document, document.get("tasks") or []) if has_header else (Section(name), document)
+        has_header = _has_header(document)
+        header, listed = (
+            (document, document.get("tasks") or []) if has_header else (Section(f"{name}:1"), document)
+        )
         shared = [key for key in (*KEYS, *ALIASES) if ALIASES.get(key, key) not in _NEVER_SHARED]
         reject_unknown(header, (*_HEADER_KEYS, *shared), "", name)
         items = listed if isinstance(listed, list) else [listed]
         place = place_of(header, "tasks")
-        if self._reading.columns and not has_header:  # a published data set, with names of its own
+        if not has_header and (self._reading.columns or format_of(file) == ".json"):
+            # This is data that a program wrote, with names of its own.
             return self.from_rows((_as_row(item, place) for item in items), header, file.parent)
         written = (canonical(require_mapping(item, "a task", place), place) for item in items)
-        tasks = self._made(written, header, file.parent)
+        if "columns" in header and not header.get("from"):
+            raise InputError('columns maps a table. Name one under "from".', place_of(header, "columns"))
+        # Where there is a table, the filter is about its columns.
+        tasks = self._made(written if header.get("from") else _kept(written, header), header, file.parent)
         place = place_of(header, "from")
         for table in convert(tuple[str, ...], header.get("from") or (), "from", place):
             path = self._project.locate(table, file.parent, place)
@@ -129,7 +158,7 @@ class _Loader:
         if reading.grader is not None:
             defaults["grader"], defaults.places["grader"] = reading.grader, "--grader"
         source = reading.template or header.get("template")
-        source = source and convert(str, source, "template", place_of(header, "template"))
+        source = convert(str, source, "template", place_of(header, "template")) if source else None
         maker = TaskMaker(self._project, folder, defaults, source, reading.prompt_from_columns)
         tasks = [maker.make(each) for each in fields]
         self.files |= maker.files
@@ -142,10 +171,16 @@ class _Loader:
             rows: Iterator[Section] = (_as_row(item, name) for items in lists for item in items)
         else:
             rows = read_table(path, name, expected=columns.expected, numeric=columns.numeric)
-        self.files[path.resolve()] = path_digest(path)
+        self.files[path.resolve()] = self._project.digest_of(path)
         return rows
 
     def _columns(self, header: Section) -> Columns:
         place = place_of(header, "columns") if "columns" in header else "--column"
         written = convert(dict[str, str], header.get("columns") or {}, "columns", place)
         return Columns(written | (self._reading.columns or {}), place)
+
+
+def _kept(rows: Iterable[Section], header: Section) -> Iterable[Section]:
+    place = place_of(header, "filter")
+    wanted = convert(dict[str, tuple[str, ...]], header.get("filter") or {}, "filter", place)
+    return filtered_rows(rows, wanted, place) if wanted else rows

@@ -6,7 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 from ownbench.errors import InputError
+from ownbench.records import path_digest
 from ownbench.suites.documents import read_documents
+from ownbench.suites.secrets import keys_hidden
+from ownbench.text import excerpt
 from ownbench.validation import Section, reject_unknown, require_mapping
 
 SETTINGS_FILE = "ownbench.yaml"
@@ -25,11 +28,15 @@ class Project:
             for file in (folder / SETTINGS_FILE, folder / "evals" / SETTINGS_FILE):
                 if file.is_file():
                     return cls(file.parent.parent if file.parent.name == "evals" else file.parent, file)
+                if (misnamed := file.with_suffix(".yml")).is_file():
+                    raise InputError(
+                        f"is not read under this name. Rename it {SETTINGS_FILE}.", str(misnamed)
+                    )
         return cls(here.parent if here.name == "evals" else here)
 
     @property
     def store(self) -> Path:
-        return Path(os.environ.get("OWNBENCH_STORE") or self.root / ".ownbench").expanduser().resolve()
+        return expanded(os.environ.get("OWNBENCH_STORE") or self.root / ".ownbench").resolve()
 
     @property
     def default_suite(self) -> Path:
@@ -37,7 +44,7 @@ class Project:
 
     def name_of(self, path: Path) -> str:
         """A path as every teammate's checkout would write it."""
-        resolved = path.resolve()
+        resolved = Path(os.path.realpath(expanded(path)))  # unlike `resolve`, this survives a loop of links
         return (
             resolved.relative_to(self.root) if resolved.is_relative_to(self.root) else resolved
         ).as_posix()
@@ -45,12 +52,20 @@ class Project:
     def locate(self, written: str, folder: Path, place: str) -> Path:
         """A path in a file, tried against that file's folder and then the root."""
         for base in (folder, self.root):
-            if (path := base / Path(written).expanduser()).exists():
+            if written.strip() and is_there(path := base / expanded(written)):
                 return path.resolve()
         tried = " or ".join(dict.fromkeys([self.name_of(folder), "."]))
-        raise InputError(f'"{written}" is not there. Give a path from {tried}.', place)
+        raise InputError(f'"{excerpt(written, 200)}" is not there. Give a path from {tried}.', place)
+
+    def digest_of(self, path: Path) -> str:
+        try:
+            return path_digest(path)
+        except OSError as error:
+            problem = f"cannot be read ({error.strerror}). Check its permissions."
+            raise InputError(problem, self.name_of(Path(error.filename or path))) from None
 
     @cached_property
+    @keys_hidden()
     def settings(self) -> Section:
         if self.file is None:
             return Section("")
@@ -61,3 +76,15 @@ class Project:
         reject_unknown(require_mapping(documents[0], "this file", f"{name}:1"), _KEYS, "", name)
         settings: Section = documents[0]
         return settings
+
+
+def expanded(written: str | Path) -> Path:
+    """A leading ~ is a home folder, where there is such a user."""
+    try:
+        return Path(written).expanduser()
+    except (RuntimeError, ValueError):
+        return Path(written)
+
+
+def is_there(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 - Path.exists raises on a name that is too long

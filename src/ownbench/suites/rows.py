@@ -1,18 +1,28 @@
 """From a table's row to the fields of a task."""
 
-import json
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, NamedTuple
 
 from ownbench.errors import InputError, suggestion
 from ownbench.suites.documents import parse_yaml
-from ownbench.suites.tasks import ALIASES, KEYS
+from ownbench.suites.tasks import ALIASES, KEYS, json_list
 from ownbench.text import column_key
-from ownbench.validation import Bare, Section
+from ownbench.validation import Section, as_cell, require_sound
 
 _NUMERIC = ("answer", "points", "timeout", "pass_threshold", "human_minutes")
+_NEVER_SHOWN = ("answer", "reference", "grader", "notes")
+_LETTER = re.compile(r"\(?[a-z][.)]?", re.I)
+
+
+class _Layout(NamedTuple):
+    fields: dict[str, str]
+    """The column that fills each field."""
+    others: list[str]
+    lettered: list[str]
+    """The columns that may each hold one choice."""
 
 
 class Columns:
@@ -25,11 +35,14 @@ class Columns:
             if field not in KEYS:
                 raise InputError(f'a task has no field "{written}". {suggestion(written, KEYS)}', place)
             self._mapped[field] = column_key(column)
-        self._layouts: dict[tuple[str, ...], dict[str, str]] = {}
+        if self._mapped.get("prompt") and self._mapped["prompt"] == self._mapped.get("answer"):
+            raise InputError("the prompt and the answer are the same column. Name another for one.", place)
+        self._layouts: dict[tuple[str, ...], _Layout] = {}
 
     @property
     def expected(self) -> set[str]:
-        return {*KEYS, *ALIASES, *self._mapped.values()}
+        """The names that mark a header. Other fields, such as "system", are as likely to be data."""
+        return {"prompt", "messages", "answer", *ALIASES, *self._mapped.values()}
 
     @property
     def numeric(self) -> set[str]:
@@ -42,64 +55,83 @@ class Columns:
             self._layouts[names] = self._layout(names, row.place)
         layout = self._layouts[names]
         fields = Section(row.place)
-        for field, column in layout.items():
+        for field, column in layout.fields.items():
             if (cell := row[column]) not in ("", None):
-                fields[field] = _unpacked(field, cell, row.place) if isinstance(cell, str) else cell
-        # A template can still use a mapped column by its own name, unless that is the answer key.
-        taken = {column for field, column in layout.items() if field == "answer" or field not in self._mapped}
-        metadata = {column: cell for column, cell in row.items() if column not in taken}
-        if not isinstance(fields.get("metadata", {}), Mapping):
+                require_sound(cell, column, row.place)
+                packed = field in ("grader", "choices", "messages") and isinstance(cell, str)
+                fields[field] = _unpacked(field, cell, row.place) if packed else cell
+        if "prompt" in layout.fields and "prompt" not in fields and "messages" not in fields:
+            problem = f'this task has no prompt: "{layout.fields["prompt"]}" is empty.'
+            mend = "Fill it in, remove the row, or name another column with --column prompt=NAME."
+            raise InputError(f"{problem} {mend}", row.place)
+        metadata = {column: row[column] for column in layout.others}
+        if "metadata" in fields and not isinstance(fields["metadata"], Mapping):
             metadata["metadata"] = fields.pop("metadata")
-        if "a" in metadata and "b" in metadata and "choices" not in fields:
-            _take_lettered_choices(fields, metadata)
+        if layout.lettered and "choices" not in fields:
+            _take_lettered_choices(layout.lettered, fields, metadata)
         if metadata:
             fields["metadata"] = {**fields.get("metadata", {}), **metadata}
         return fields
 
-    def _layout(self, names: tuple[str, ...], place: str) -> dict[str, str]:
-        layout = {field: column for field, column in self._mapped.items() if column}
-        for column in layout.values():
-            if column not in names:
+    def _layout(self, names: tuple[str, ...], place: str) -> _Layout:
+        for column in self._mapped.values():
+            # After the first, a JSON object may leave out a key for which it has no value.
+            if column and column not in names and not self._layouts:
                 raise InputError(f'there is no column "{column}". {suggestion(column, names)}', place)
+        fields = {field: column for field, column in self._mapped.items() if column and column in names}
         for name in names:
             field = ALIASES.get(name, name)
             if field not in KEYS or field in self._mapped or name in self._mapped.values():
                 continue
-            if field in layout:
+            if field in fields:
                 raise InputError(
-                    f'both "{layout[field]}" and "{name}" could be the {field}. '
-                    f"Say which, as in --column {field}={name}.",
+                    f'both "{fields[field]}" and "{name}" could be the {field}. '
+                    f"Say which, as in --column {field}={fields[field]}.",
                     place,
                 )
-            layout[field] = name
-        return layout
+            fields[field] = name
+        # A template can still use a mapped column by its own name, unless it would give the answer away.
+        taken = {
+            column
+            for field, column in fields.items()
+            if field in _NEVER_SHOWN or field not in self._mapped or ALIASES.get(column, column) == field
+        }
+        others = [name for name in names if name not in taken]
+        return _Layout(fields, others, _lettered(others))
 
 
 def _unpacked(field: str, cell: str, place: str) -> Any:
     """A cell can hold a list or a grader's options."""
-    if field == "grader" and ":" in cell:
+    if field == "grader":
         try:
-            return parse_yaml(cell, place.rpartition(":")[0])[0]
+            documents = parse_yaml(cell, "") if ":" in cell else []
         except InputError as error:
             raise InputError(error.problem, place) from None
-    if field in ("choices", "tags", "messages") and cell.startswith("["):
-        try:
-            return json.loads(cell, parse_float=Bare, parse_int=Bare)
-        except ValueError:
-            if field != "choices" or "|" not in cell:
-                raise InputError(f'write {field} as a JSON list, such as ["one", "two"].', place) from None
-    if field in ("choices", "tags"):
-        separator = r"[,;|]" if field == "tags" else r"\n" if "\n" in cell else r"\|"
-        return [item.strip() for item in re.split(separator, cell) if item.strip()]
-    return cell
+        return documents[0] if len(documents) == 1 else cell
+    if (items := json_list(cell)) is not None:
+        return items
+    if field == "messages" or (cell.startswith("[") and "|" not in cell and "\n" not in cell):
+        raise InputError(f"write {field} as a JSON list, with double quotes around text.", place)
+    items = [item.strip() for item in cell.strip("\n|").split("\n" if "\n" in cell else "|")]
+    return [item for item in items if item] if "\n" in cell else items
 
 
-def _take_lettered_choices(fields: Section, metadata: dict[str, Any]) -> None:
-    """Columns A, B, C and so on are the choices, where the answer is one of those letters."""
-    letters = ""
-    for letter in ascii_lowercase:
-        if metadata.get(letter) in ("", None):
-            break
-        letters += letter
-    if len(letters) > 1 and str(fields.get("answer", "?")).lower() in set(letters):
-        fields["choices"] = [metadata.pop(letter) for letter in letters]
+def _lettered(names: list[str]) -> list[str]:
+    for prefix in ("option_", "choice_", ""):
+        columns = list(takewhile(names.__contains__, (prefix + letter for letter in ascii_lowercase)))
+        if len(columns) > 1:
+            return columns
+    return []
+
+
+def _take_lettered_choices(columns: list[str], fields: Section, metadata: dict[str, Any]) -> None:
+    """Columns called only A, B, C may be the inputs of a sum, so the answer has to point at them."""
+    cells = [as_cell(metadata[column]) for column in columns]
+    while cells and not cells[-1]:
+        cells.pop()
+    answer = as_cell(fields.get("answer"))
+    in_words = len(cells) > 2 and answer in cells and "prompt" in fields
+    if cells and (columns[0] != "a" or in_words or _LETTER.fullmatch(answer)):
+        for column in columns:
+            require_sound(metadata.pop(column), column, fields.place)
+        fields["choices"] = cells

@@ -1,14 +1,17 @@
 """Choosing some of a suite's tasks."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import chain, zip_longest
+from typing import Any
 
 from ownbench.errors import InputError, suggestion
 from ownbench.records import Task, digest
+from ownbench.suites.tasks import split_tags
+from ownbench.tabular import keyed_row
 from ownbench.text import column_key
-from ownbench.validation import as_text
+from ownbench.validation import Section, as_cell
 
 SMOKE_TASKS = 5
 _FIELDS = ("id", "category", "difficulty", "title", "points")
@@ -21,7 +24,8 @@ def values_of(task: Task, field: str) -> tuple[str, ...]:
     if field == "grader":
         return (task.grading.kind,)
     value = getattr(task, field) if field in _FIELDS else (task.metadata or {}).get(field)
-    return () if value in (None, "") else (f"{value:g}" if isinstance(value, float) else as_text(value),)
+    text = f"{value:g}" if field == "points" else as_cell(value)
+    return (text,) if text else ()
 
 
 def require_field(tasks: Iterable[Task], written: str) -> str:
@@ -39,16 +43,33 @@ def matches(values: Iterable[str], wanted: Iterable[str]) -> bool:
     return any(value == pattern or fnmatchcase(value, pattern) for value in lowered for pattern in patterns)
 
 
-def row_filter(wanted: Mapping[str, tuple[str, ...]]) -> Callable[[Mapping[str, object]], bool]:
+def filtered_rows(
+    rows: Iterable[Section], wanted: Mapping[str, tuple[str, ...]], place: str
+) -> Iterator[Section]:
     """For a suite file's `filter`, which drops rows before they have to be valid tasks."""
+    patterns = {column_key(column): values for column, values in wanted.items()}
+    columns: dict[str, Any] = {}
+    kept = 0
+    for row in rows:
+        metadata = row.get("metadata")
+        cells = {**keyed_row(metadata, row.place), **row} if isinstance(metadata, Mapping) else row
+        columns |= cells
+        if all(matches(_items(column, cells.get(column)), values) for column, values in patterns.items()):
+            kept += 1
+            yield row
+    for column in patterns:
+        if columns and column not in columns:
+            raise InputError(
+                f'there is no column "{column}" to filter on. {suggestion(column, columns)}', place
+            )
+    if columns and not kept:
+        raise InputError("the filter keeps no row. Check its values.", place)
 
-    def keeps(row: Mapping[str, object]) -> bool:
-        for column in wanted:
-            if column_key(column) not in row:
-                raise InputError(f'there is no column "{column}" to filter on. {suggestion(column, row)}')
-        return all(matches([as_text(row[column_key(column)])], values) for column, values in wanted.items())
 
-    return keeps
+def _items(column: str, cell: object) -> list[str]:
+    if column == "tags" and isinstance(cell, str):
+        return split_tags(cell)
+    return [as_cell(item) for item in (cell if isinstance(cell, list) else [cell])]
 
 
 def select(

@@ -1,7 +1,6 @@
 """From a task's fields, as they were written, to a checked `Task`."""
 
-import contextlib
-import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,16 +9,20 @@ import msgspec
 
 from ownbench.errors import InputError
 from ownbench.graders import GRADERS, Grader, usual_grader
-from ownbench.records import Grading, Message, Task, digest, path_digest
+from ownbench.records import Grading, Message, Task, digest
 from ownbench.suites.project import Project
-from ownbench.templates import template
-from ownbench.text import column_key
+from ownbench.tabular import json_decoder, keyed_row
+from ownbench.templates import PROMPT_NAMES, listing, template
+from ownbench.text import excerpt
 from ownbench.validation import (
+    Bare,
     Section,
+    as_cell,
     as_data,
     as_text,
     build,
     convert,
+    convert_field,
     fields_of,
     place_of,
     reject_unknown,
@@ -44,6 +47,22 @@ _AS_WRITTEN = (
     "notes",
 )
 KEYS = ("id", "prompt", "messages", "answer", "grader", *_AS_WRITTEN, "metadata")
+_LABELS = ("id", "title", "category", "difficulty")
+_decode = json_decoder().decode
+
+
+def json_list(cell: str) -> list[Any] | None:
+    """The list that a cell holds as JSON, if it does."""
+    try:
+        return _decode(cell) if cell.startswith("[") else None
+    except (ValueError, RecursionError, InputError):
+        return None
+
+
+def split_tags(text: str) -> list[str]:
+    listed = json_list(text)
+    tags = re.split("[,;|]", text) if listed is None else [as_cell(tag) for tag in listed]
+    return [tag.strip() for tag in tags if tag.strip()]
 
 
 def canonical(written: Mapping[str, Any], place: str) -> Section:
@@ -72,6 +91,9 @@ class TaskMaker:
         self._project = project
         self._folder = folder
         self._defaults = defaults
+        self._shared = _plain_fields(defaults)
+        if "system" in self._shared:
+            self._shared["suite_system"] = self._shared.pop("system")
         self._template = source
         self._prompt_from_columns = prompt_from_columns
         self._gradings: dict[str, tuple[Grading, Grader, str]] = {}
@@ -81,27 +103,17 @@ class TaskMaker:
             return self._make(own)
         except InputError as error:
             raise error.at(own.place) from None
+        except RecursionError:
+            raise InputError("is nested too deeply. Flatten it.", own.place) from None
 
     def _make(self, own: Section) -> Task:
-        def given(key: str) -> tuple[Any, str]:
-            source = own if key in own else self._defaults
-            return source.get(key), place_of(source, key)
-
-        types = fields_of(Task)
-        values: dict[str, Any] = {}
-        for key in (*self._defaults, *own):
-            if key in _AS_WRITTEN:
-                value, place = given(key)
-                values[key] = convert(types[key].type, value, key, place)
-        if "system" in values and "system" not in own:
-            values["suite_system"] = values.pop("system")
+        values = self._shared | _plain_fields(own)
         if "metadata" in own:
-            metadata = require_mapping(own["metadata"], "metadata", place_of(own, "metadata"))
-            values["metadata"] = {column_key(str(name)): as_data(value) for name, value in metadata.items()}
+            values["metadata"] = _metadata(own["metadata"], own.place_of("metadata")) or None
         values |= self._conversation(own, values)
 
-        spec, spec_place = given("grader")
-        answer, answer_place = given("answer")
+        spec, spec_place = self._given(own, "grader")
+        answer, answer_place = self._given(own, "answer")
         spec = "json" if spec is None and isinstance(answer, Mapping) else spec
         grading = None if spec is None else self._grading(spec, spec_place)
         answers = _answers(answer, grading[0].kind if grading else None, answer_place)
@@ -109,10 +121,8 @@ class TaskMaker:
             grading = self._grading(usual_grader(answers, values.get("choices", ())), own.place)
         shared, grader, grading_hash = grading
 
-        shown = [values["prompt"], *filter(None, map(values.get, ("history", "choices", "system")))]
-        identity = convert(str, own["id"], "id", own.place).strip() if "id" in own else ""
+        values["id"] = values.get("id") or _default_id(values)
         task = Task(
-            id=identity or digest(shown)[:12],
             grading=shared,
             judged=grader.judged,
             answers=answers,
@@ -122,34 +132,43 @@ class TaskMaker:
         _check(grader, task)
         return msgspec.structs.replace(task, grade_key=digest((grading_hash, grader.inputs(task))))
 
+    def _given(self, own: Section, key: str) -> tuple[Any, str]:
+        source = own if key in own else self._defaults
+        return source.get(key), source.place_of(key)
+
     def _conversation(self, own: Section, values: Mapping[str, Any]) -> dict[str, Any]:
         prompt, messages = own.get("prompt"), own.get("messages")
         if isinstance(prompt, list) and messages is None:
             prompt, messages = None, prompt
         if prompt is not None:
-            prompt = convert(str, prompt, "prompt", place_of(own, "prompt"))
+            prompt = convert(str, prompt, "prompt", own.place_of("prompt"))
         found: dict[str, Any] = {}
         if messages is not None:
-            found = _turns(messages, prompt, place_of(own, "messages"))
+            found = _turns(messages, prompt, own.place_of("messages"))
+            if "system" in found and "system" in own:
+                raise InputError(
+                    "the system prompt is given here and in messages. Keep one.", own.place_of("system")
+                )
             prompt = found["prompt"]
+        if prompt is not None and not prompt.strip():
+            raise InputError("this task has no prompt, only blank text. Write one.")
         if self._template or (prompt is None and self._prompt_from_columns):
-            prompt = self._from_columns(own, prompt, values)
-        if not (prompt or "").strip():
+            prompt = self._from_columns(prompt, values)
+        if not prompt:
             hint = _or_a_column("prompt", values.get("metadata"))
-            raise InputError(f'this task has no prompt. Give it a "prompt"{hint}.')
-        return found | {"prompt": prompt}
+            header = " A table needs a header row." if hint else ""
+            raise InputError(f'this task has no prompt. Give it a "prompt"{hint}.{header}')
+        found["prompt"] = prompt
+        return found
 
-    def _from_columns(self, own: Section, prompt: str | None, values: Mapping[str, Any]) -> str:
-        columns = {
-            column_key(str(name)): "" if value is None else as_text(value)
-            for name, value in own.get("metadata", {}).items()
-        }
+    def _from_columns(self, prompt: str | None, values: Mapping[str, Any]) -> str:
+        columns = {name: as_cell(value) for name, value in (values.get("metadata") or {}).items()}
         if not self._template:
-            return "\n".join(f"{name}: {value}" for name, value in columns.items())
-        columns |= {key: as_text(own[key]) for key in ("id", "title", "category") if key in own}
+            return listing(columns)
+        columns = {key: values.get(key) or "" for key in ("id", "title", "category")} | columns
         if prompt is not None:
-            columns |= dict.fromkeys(("prompt", "question", "input"), prompt)
-        return template(self._template).fill(columns)
+            columns = dict.fromkeys(PROMPT_NAMES, prompt) | columns | {"prompt": prompt}
+        return template(self._template).ask(columns)
 
     def _grading(self, spec: Any, place: str) -> tuple[Grading, Grader, str]:
         """The grading, its grader, and a hash of its options and files."""
@@ -159,7 +178,7 @@ class TaskMaker:
             paths = {
                 written: self._project.locate(written, self._folder, place) for written in grader.files()
             }
-            self.files |= {path: path_digest(path) for path in paths.values()}
+            self.files |= {path: self._project.digest_of(path) for path in paths.values()}
             options = msgspec.to_builtins(grader) or None
             grading = Grading(kind, options, {written: str(path) for written, path in paths.items()} or None)
             self._gradings[key] = (
@@ -168,6 +187,37 @@ class TaskMaker:
                 digest((kind, options, [self.files[p] for p in paths.values()])),
             )
         return self._gradings[key]
+
+
+def _plain_fields(fields: Section) -> dict[str, Any]:
+    """Those that become a task's fields with no more than a change of type."""
+    values: dict[str, Any] = {}
+    for key, value in fields.items():
+        if key in _LABELS:
+            values[key] = convert(str, value, key, fields.place_of(key)).strip() or None
+        elif key in _AS_WRITTEN:
+            listed = split_tags(value) if key == "tags" and isinstance(value, str) else value
+            values[key] = convert_field(fields_of(Task)[key], listed, key, fields.place_of(key))
+    if not all(map(str.strip, values.get("choices") or ())):
+        raise InputError("one of the choices is empty. Fill it in.", fields.place_of("choices"))
+    return values
+
+
+def _metadata(written: Any, place: str) -> dict[str, Any]:
+    values = require_mapping(written, "metadata", place)
+    return {name: _as_typed(value) for name, value in keyed_row(values, place).items()}
+
+
+def _as_typed(value: Any) -> Any:
+    """A template shows what was typed, so 1.10 cannot become the number 1.1."""
+    data = as_data(value)
+    respelt = isinstance(value, Bare) and not isinstance(data, bool) and str(data) != value
+    return str(value) if respelt else data
+
+
+def _default_id(values: Mapping[str, Any]) -> str:
+    shown = [values["prompt"], *filter(None, map(values.get, ("history", "choices", "system")))]
+    return digest(shown)[:12]
 
 
 def _grader(spec: Any, place: str) -> tuple[str, Grader]:
@@ -193,10 +243,10 @@ def _answers(answer: Any, kind: str | None, place: str) -> tuple[str, ...]:
     if kind == "json" or isinstance(answer, Mapping):
         return (as_text(answer),)
     if isinstance(answer, str) and answer.startswith('["') and kind not in ("regex", "script", "function"):
-        with contextlib.suppress(ValueError):  # how a table's cell lists several
-            answer = json.loads(answer)
-    listed: tuple[str, ...] = convert(tuple[str, ...], answer, "answer", place)
-    return tuple(each.strip() for each in listed if each.strip())
+        answer = json_list(answer) or answer  # how a table's cell lists several
+    items = answer if isinstance(answer, list | tuple) else [answer]
+    listed = [convert(str, item, "answer", place).strip() for item in items]
+    return tuple(filter(None, listed))
 
 
 def _turns(messages: Any, prompt: str | None, place: str) -> dict[str, Any]:
@@ -221,8 +271,6 @@ def _check(grader: Grader, task: Task) -> None:
 
 
 def _or_a_column(field: str, metadata: Mapping[str, Any] | None) -> str:
-    return (
-        f", or name its column with --column {field}=NAME (there are: {', '.join(metadata)})"
-        if metadata
-        else ""
-    )
+    if not metadata:
+        return ""
+    return f", or name its column with --column {field}=NAME (there are: {excerpt(', '.join(metadata), 200)})"

@@ -3,11 +3,13 @@
 import codecs
 import gzip
 import zlib
+from itertools import islice
 from pathlib import Path
 
 from ownbench.errors import InputError
 
 LARGEST_FILE = 1 << 30
+_CHUNK = 1 << 20
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -29,7 +31,9 @@ def read_bytes(path: Path, name: str) -> bytes:
     try:
         with path.open("rb") as file:
             zipped = file.peek(2).startswith(b"\x1f\x8b")
-            data = (gzip.GzipFile(fileobj=file) if zipped else file).read(LARGEST_FILE + 1)
+            source = gzip.GzipFile(fileobj=file) if zipped else file
+            # One read of the limit would set that much memory aside.
+            data = b"".join(islice(iter(lambda: source.read(_CHUNK), b""), LARGEST_FILE // _CHUNK + 1))
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError("the gzip file is damaged or cut short. Copy it again.", name) from None
     except OSError as error:
@@ -53,7 +57,8 @@ def read_text(path: Path, name: str) -> str:
             raise InputError(f"these bytes are not {encoding.removesuffix('-sig')}. {_MEND}", place) from None
         text = _western(data, place)
     if "\0" in text:
-        raise InputError(f"this is not a text file. {_MEND}", name)
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"this is not text, for it holds a NUL byte. {_MEND}", f"{name}:{line}")
     # Old Windows programs end a file with Ctrl-Z.
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 

@@ -12,7 +12,7 @@ from ownbench.tabular import grid
 from ownbench.tabular.decoding import LARGEST_FILE
 from ownbench.validation import Section
 
-_DECLARED = re.compile(r'"?sep=(.)"?\n', re.I)
+_DECLARED = re.compile(r'"?sep=([,;:|\t])"?\n', re.I)
 _DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:\.\d{3})+),\d+")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
 _DECIMAL_POINT = re.compile(r"-?(?:\d+|\d{1,3}(?:,\d{3})+)\.\d+")
@@ -46,7 +46,9 @@ def _lines(text: str, name: str, separator: str) -> Iterator[grid.Line]:
             number = reader.line_num + 1
     except csv.Error:
         if separator != "\t":
-            problem = 'a quoted cell does not close. Close it, and write a quote inside a cell as "".'
+            problem = (
+                'a quote is out of place. Put quotes around the whole cell, and write each one inside as "".'
+            )
             raise InputError(problem, f"{name}:{number}") from None
         # Many programs write TSV with no quoting at all.
         for at, line in enumerate(text.split("\n")[number - 1 :], number):

@@ -1,5 +1,6 @@
 """From a grid of cells to rows: finding the header among titles and empty lines."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ownbench.errors import InputError
@@ -19,13 +20,16 @@ def likeness(cells: Sequence[str], expected: Collection[str]) -> tuple[int, int]
 
 
 def header_index(lines: Sequence[Line], expected: Collection[str]) -> int:
+    """Lines above the header are dropped, so a later line has to earn the place."""
     top = [likeness(cells, expected) for _, cells in lines[:HEADER_WITHIN]]
-    if (most := max(named for named, _ in top)) > 0:
-        # A title may well be the one word "Question". A header is as wide as the next line.
-        return max(
-            (at for at, (named, _) in enumerate(top) if named == most), key=lambda at: min(top[at][1], 2)
-        )
-    return next((at for at, (_, filled) in enumerate(top) if filled > 1), 0)
+    # A title may be the one word "Question", and so may a cell of data under a header that we do not know.
+    for least in (2, 1):
+        widest = 0
+        for at, (named, width) in enumerate(top):
+            if width >= least and (named > 1 or (named and width > widest)):
+                return at
+            widest = max(widest, width)
+    return next((at for at, (_, width) in enumerate(top) if width > 1), 0)
 
 
 def filled(lines: Iterable[Line]) -> list[Line]:
@@ -39,8 +43,11 @@ def rows(lines: Sequence[Line], name: str, expected: Collection[str]) -> Iterato
     at = header_index(lines, expected)
     number, titles = lines[at]
     keys = [column_key(title) for title in titles]
-    if twice := [key for key in keys if key and keys.count(key) > 1]:
-        raise InputError(f'two columns are called "{twice[0]}". Rename one.', f"{name}:{number}")
+    if twice := [key for key, count in Counter(keys).items() if key and count > 1]:
+        raise InputError(
+            f'two columns are called "{excerpt(twice[0])}". Rename one, or add a header row.',
+            f"{name}:{number}",
+        )
     for number, cells in lines[at + 1 :]:
         row = Section(f"{name}:{number}")
         for key, cell in zip(keys, [*cells, *[""] * (len(keys) - len(cells))], strict=False):

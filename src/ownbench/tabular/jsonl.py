@@ -1,34 +1,66 @@
 """One JSON object to a line."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
 
 from ownbench.errors import InputError
-from ownbench.text import column_key
+from ownbench.text import column_key, excerpt, well_formed
 from ownbench.validation import Bare, Section
 
-_decode = json.JSONDecoder(parse_float=Bare, parse_int=Bare, parse_constant=lambda _: None).decode
+
+def json_decoder() -> json.JSONDecoder:
+    """Numbers stay as typed, and a key given twice is an `InputError`."""
+    return json.JSONDecoder(
+        parse_float=Bare,
+        parse_int=Bare,
+        parse_constant=lambda word: None if word == "NaN" else word,  # NaN is a data frame's empty cell
+        object_pairs_hook=_without_repeats,
+    )
 
 
 def read_jsonl(text: str, name: str) -> Iterator[Section]:
+    decode = json_decoder().decode
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
         place = f"{name}:{number}"
         try:
-            value = _decode(line)
-        except (json.JSONDecodeError, RecursionError) as error:
-            problem = (
-                f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
-            )
-            raise InputError(
-                f"this is not JSON ({problem}). Put one whole object on each line.", place
-            ) from None
+            value = decode(line)
+        except json.JSONDecodeError as error:
+            problem = f"this is not JSON ({error.msg} at column {error.colno})."
+            mend = "Put one whole object on each line, or name the file .json if it is one document."
+            raise InputError(f"{problem} {mend}", place) from None
+        except RecursionError:
+            raise InputError("is nested too deeply. Flatten it.", place) from None
+        except InputError as error:
+            raise error.at(place) from None
         if not isinstance(value, dict):
             raise InputError(
                 'each line must be an object, such as {"prompt": "...", "answer": "..."}.', place
             )
-        row = Section(place, {column_key(key): item for key, item in value.items()})
-        if len(row) < len(value):
-            raise InputError("two keys differ only in case or spacing. Rename one.", place)
-        yield row
+        yield keyed_row(value, place)
+
+
+def keyed_row(values: Mapping[Any, Any], place: str) -> Section:
+    """An object as a table's row."""
+    row = Section(place)
+    row.update(zip(_column_keys(tuple(values)), values.values(), strict=True))
+    if len(row) < len(values):
+        raise InputError("two keys differ only in case or spacing. Rename one.", place)
+    return row
+
+
+@lru_cache(maxsize=64)
+def _column_keys(names: tuple[object, ...]) -> list[str]:
+    return [column_key(well_formed(str(name))) for name in names]
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        ((twice, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f'"{excerpt(twice)}" is given twice. Remove one.')
+    return values

@@ -18,7 +18,7 @@ def read_table(
 ) -> Iterator[Section]:
     """A file's rows, by `column_key`, with values as they were typed.
 
-    `name` is what errors call the file. `expected` columns help to find the header and the separator.
+    `name` is what errors call the file. The header is the line that names `expected` columns.
     `numeric` columns may be written with decimal commas.
     """
     match format_of(path):

@@ -9,18 +9,19 @@ from typing import Any
 
 from ownbench.errors import InputError
 from ownbench.tabular import grid
-from ownbench.validation import Section
+from ownbench.text import excerpt
+from ownbench.validation import UNCALCULATED, Section
 
 
 def read_workbook(data: bytes, name: str, expected: Collection[str]) -> Iterator[Section]:
-    """The visible sheets whose header is most like the expected one. Others are notes or look-ups."""
+    """The visible sheets whose header has an expected column, or else the first. Others are notes."""
     sheets = {title: lines for title, lines in _sheets(data, name) if lines}
-    named = {
-        title: min(2, grid.likeness(lines[grid.header_index(lines, expected)][1], expected)[0])
+    tables = [
+        title
         for title, lines in sheets.items()
-    }
-    best = max(named.values(), default=0)
-    for title in [title for title in sheets if named[title] == best][: None if best else 1]:
+        if grid.likeness(lines[grid.header_index(lines, expected)][1], expected)[0]
+    ]
+    for title in tables or list(sheets)[:1]:
         yield from grid.rows(sheets[title], f"{name}[{title}]" if len(sheets) > 1 else name, expected)
 
 
@@ -29,17 +30,35 @@ def _sheets(data: bytes, name: str) -> list[tuple[str, list[grid.Line]]]:
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return [
-                (sheet.title, _lines(sheet)) for sheet in book.worksheets if sheet.sheet_state == "visible"
-            ]
+            typed = openpyxl.load_workbook(io.BytesIO(data))
+            sheets = [sheet for sheet in typed.worksheets if sheet.sheet_state == "visible"]
+            # openpyxl reads either the formulas or their results.
+            has_formulas = any(cell.data_type == "f" for sheet in sheets for cell in _cells(sheet))
+            results = openpyxl.load_workbook(io.BytesIO(data), data_only=True) if has_formulas else typed
+            return [(sheet.title, _lines(sheet, results[sheet.title])) for sheet in sheets]
     except Exception as error:  # openpyxl has no error type of its own for a damaged file
-        raise InputError(f"is not a readable workbook ({error}). Save it again as .xlsx.", name) from None
+        problem = f"is not a readable workbook ({excerpt(str(error))})."
+        raise InputError(f"{problem} Save it again as .xlsx, with no password.", name) from None
 
 
-def _lines(sheet: Any) -> list[grid.Line]:
-    sheet.reset_dimensions()  # some programs record a size that is too small
-    return grid.filled((number, [_shown(cell) for cell in row]) for number, row in enumerate(sheet.rows, 1))
+def _cells(sheet: Any) -> list[Any]:
+    # The public iterators make every cell of the bounding box, which one stray style can stretch to billions.
+    return [cell for cell in sheet._cells.values() if cell.value is not None]
+
+
+def _lines(typed: Any, results: Any) -> list[grid.Line]:
+    rows: dict[int, dict[int, str]] = {}
+    for cell in _cells(typed):
+        result = results.cell(cell.row, cell.column)
+        unsaved = result.value is None and result.data_type == "n"  # empty text has another type
+        rows.setdefault(cell.row, {})[cell.column] = UNCALCULATED if unsaved else _shown(result)
+    # A cell that is merged downward, such as one passage for several questions, belongs to each row.
+    for merged in typed.merged_cells.ranges:
+        text = rows.get(merged.min_row, {}).get(merged.min_col, "")
+        for number in rows.keys() & range(merged.min_row, merged.max_row + 1):
+            rows[number][merged.min_col] = text
+    columns = sorted({column for row in rows.values() for column in row})
+    return grid.filled((number, [rows[number].get(at, "") for at in columns]) for number in sorted(rows))
 
 
 def _shown(cell: Any) -> str:
@@ -51,7 +70,7 @@ def _shown(cell: Any) -> str:
     if isinstance(value, datetime):
         return value.date().isoformat() if value.time() == time() else value.isoformat(" ")
     if not isinstance(value, int | float):
-        return str(value)
+        return str(value).replace("_x000D_", "").replace("\r\n", "\n")  # how Excel saves a carriage return
     style = cell.number_format or ""
     if style.endswith("%"):
         return f"{value * 100:.15g}%"
