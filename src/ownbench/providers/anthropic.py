@@ -64,7 +64,7 @@ class Anthropic(HttpProvider):
                     # These counts are running totals, not increments.
                     totals = {name: n for name, n in (event.get("usage") or {}).items() if n is not None}
                     message |= event["delta"] | {"usage": (message.get("usage") or {}) | totals}
-                case "error":
+                case "error" if not message.get("stop_reason"):
                     return {"error": event["error"]}
         return message | {"content": list(blocks.values())} if message.get("stop_reason") else CUT_OFF
 
@@ -85,6 +85,8 @@ class Anthropic(HttpProvider):
 
     @staticmethod
     def read(reply: Json) -> Reply:
+        if not (reply["content"] or reply.get("stop_reason")):
+            raise ValueError("nothing was generated")
         return Reply(
             outcome=_OUTCOMES.get(reply.get("stop_reason") or "", Outcome.OK),
             text="".join(block["text"] for block in reply["content"] if block["type"] == "text"),

@@ -15,7 +15,7 @@ class Facts(Record, frozen=True):
 _FACTS = (
     (r"claude-(opus|sonnet)-4[-.]6", Facts(128_000, _USUAL | {"max"})),
     (r"claude-opus-4[-.]5", Facts(64_000, _USUAL)),
-    (r"claude-\w+-(4[-.][7-9]\b|[5-9]\b|preview)", Facts(128_000, _USUAL | {"xhigh", "max"})),
+    (r"claude-[a-z]+-(4[-.][7-9]\b|[5-9]\b|preview)", Facts(128_000, _USUAL | {"xhigh", "max"})),
     (r"claude-(sonnet|haiku)-4|claude-3[-.]7", Facts(64_000)),
     (r"claude-opus-4", Facts(32_000)),
     (r"claude-3[-.]5", Facts(8192)),

@@ -8,7 +8,11 @@ from ownbench.providers.http import HttpProvider, count, text_or_none
 from ownbench.providers.protocol import Reply
 from ownbench.records import Outcome, Prompt, Usage
 
-_OUTCOMES = {"length": Outcome.TRUNCATED, "content_filter": Outcome.REFUSED}
+_OUTCOMES = {
+    **dict.fromkeys(["length", "model_length", "max_tokens"], Outcome.TRUNCATED),
+    "content_filter": Outcome.REFUSED,
+}
+_HOST_FAILED = ("error", "abort", "insufficient_system_resource")
 _STREAMED_TEXT = ("content", "refusal", "reasoning", "reasoning_content")
 
 
@@ -42,12 +46,14 @@ class ChatCompletions(HttpProvider):
             if event.get("type") == "done":
                 done = True
                 continue
+            if "error" in (event.get("object"), event.get("type")):
+                return {"error": event.get("error") or event}
             for choice in event.pop("choices", None) or ():
                 finish_reason = choice.get("finish_reason") or finish_reason
                 if choice.get("error"):
                     reply["error"] = choice["error"]
                 for field, piece in (choice.get("delta") or {}).items():
-                    if piece and field in _STREAMED_TEXT:
+                    if piece is not None and field in _STREAMED_TEXT:
                         pieces.setdefault(field, []).append(_text(piece))
             reply |= {key: value for key, value in event.items() if value}
         message = {"role": "assistant", "content": None} | {
@@ -81,13 +87,11 @@ class ChatCompletions(HttpProvider):
         refusal = text_or_none(message.get("refusal"))
         text = _text(message.get("content") or refusal or "")
         outcome = Outcome.REFUSED if refusal else _OUTCOMES.get(finish_reason, Outcome.OK)
-        if finish_reason in ("error", "abort") or choice.get("error"):
+        if finish_reason in _HOST_FAILED or choice.get("error"):
             raise ValueError("the host failed in mid-reply")
         # Silence is the model's answer only if it really ran.
-        ran = finish_reason and (
-            message.get("content") == "" or count(reply.get("usage"), "completion_tokens")
-        )
-        if outcome is Outcome.OK and not text and not ran:
+        ran = message.get("content") == "" or text or count(reply.get("usage"), "completion_tokens")
+        if outcome is Outcome.OK and not text and not (finish_reason and ran):
             raise ValueError("nothing was generated")
         model, host = text_or_none(reply.get("model")), text_or_none(reply.get("provider"))
         return Reply(outcome=outcome, text=text, model=model, host=host)

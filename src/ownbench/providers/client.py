@@ -32,6 +32,8 @@ class _Call:
     seconds: float | None = None
     usage: Usage | None = None
     cost: float | None = None
+    usage_lost: bool = False
+    """On the last try that was billed."""
     failures: int = 0
     retries_used: float = 0.0
 
@@ -66,21 +68,23 @@ class Client:
     async def ask(self, prompt: Prompt) -> Attempt:
         """Failures come back as an outcome, with whatever was paid along the way."""
         call = _Call(prompt)
+        pause: float | None = None
         while True:
             try:
-                return self._answered(call, await self._try(call))
+                return self._answered(call, await self._try(call, pause))
             except TimeoutError:
                 return _attempt(call, Outcome.TIMEOUT, error=f"no answer within {prompt.timeout:g} s")
             except _NotSent as refusal:
                 return _attempt(call, refusal.outcome, error=refusal.reason, fatal=True)
             except ProviderError as error:
                 if self._lowered_limit(call, error):
-                    continue
-                if (pause := self._pause_before_retry(call, error)) is None:
+                    pause = None
+                elif (pause := self._pause_before_retry(call, error)) is None:
                     return self._gave_up(call, error)
-            await asyncio.sleep(pause)
 
-    async def _try(self, call: _Call) -> Reply:
+    async def _try(self, call: _Call, pause: float | None) -> Reply:
+        if self.stopped:
+            raise _NotSent(Outcome.ERROR, self.stopped)
         await self._provider.ready()
         if self._max_output and call.prompt.max_tokens > self._max_output:
             call.prompt = replace(call.prompt, max_tokens=self._max_output)
@@ -88,19 +92,21 @@ class Client:
         # No tokenizer makes more than one token of a byte.
         prompt_tokens = len(request) + self._hidden_tokens
         worst = self._dearest.worst_case(prompt_tokens, call.prompt.max_tokens) if self._dearest else 0.0
-        if not await self._ledger.reserve(worst, judging=self._judging):
+        if not await self._ledger.reserve(worst, finishing=self._judging or call.request is not None):
             raise _NotSent(Outcome.STOPPED, "the budget ran out")
         billed, usage = False, None
         try:
+            if pause:  # with the money set aside, or later tasks would spend it and leave this one unpaired
+                await asyncio.sleep(pause)
             async with self.throttle:
                 if self.stopped:
                     raise _NotSent(Outcome.ERROR, self.stopped)
                 call.request, billed = request, True
                 reply = await self._timed_send(call, request)
-                usage = reply.usage
+                usage = _credible(reply.usage, reply.text)
                 return reply
         except ProviderError as error:
-            billed, usage = error.maybe_billed, error.usage
+            billed, usage = error.maybe_billed, _credible(error.usage)
             raise
         finally:
             if billed:
@@ -113,7 +119,7 @@ class Client:
         limit = call.prompt.timeout
         try:
             async with asyncio.timeout(limit) if limit else contextlib.nullcontext():
-                reply = await self._provider.send(request)
+                reply = await self._send(request)
         except ProviderError as error:
             self._reached |= error.fault is not Fault.UNREACHABLE
             if error.fault is Fault.THROTTLED:
@@ -125,8 +131,19 @@ class Client:
         self.throttle.succeeded()
         return reply
 
+    async def _send(self, request: bytes) -> Reply:
+        """A provider's own bug costs one trial, not the run. Its message could hold a key."""
+        try:
+            return await self._provider.send(request)
+        except ProviderError:
+            raise
+        except Exception as error:
+            problem = f"the {self.config.provider} provider failed with {type(error).__name__}."
+            raise ProviderError(problem, Fault.REQUEST, maybe_billed=True) from error
+
     def _charge(self, call: _Call, reserved: float, usage: Usage | None, request_bytes: int) -> None:
         cost = cost_of(usage, self.config.price)
+        call.usage_lost = usage is None and cost is None
         if usage is not None:
             call.usage = call.usage + usage if call.usage else usage
             # A server may add a prompt of its own, which later reservations must cover.
@@ -158,16 +175,17 @@ class Client:
             return None
         backoff = min(_LONGEST_BACKOFF, FIRST_BACKOFF * 2.0 ** min(call.failures, 16))
         call.failures += 1
-        return backoff * random.uniform(0.5, 1) if error.retry_after is None else error.retry_after
+        return max(backoff * random.uniform(0.5, 1), error.retry_after or 0.0)
 
     def _answered(self, call: _Call, reply: Reply) -> Attempt:
         self._failed_in_a_row = 0
+        usage, cost = _paid(call, reply.outcome)
         return Attempt(
             outcome=reply.outcome,
             transcript=Transcript(output=reply.text, request=call.request, reply=reply.document),
             seconds=call.seconds,
-            usage=call.usage,
-            cost_usd=call.cost,
+            usage=usage,
+            cost_usd=cost,
             served_model=reply.model,
             served_host=reply.host,
         )
@@ -176,7 +194,7 @@ class Client:
         if error.fault is Fault.BLOCKED:
             call.usage = call.usage or Usage()
             return _attempt(call, Outcome.REFUSED, error=str(error), reply=error.document)
-        self._failed_in_a_row += error.fault is not Fault.REQUEST
+        self._failed_in_a_row += error.fault is not Fault.REQUEST or error.maybe_billed
         if error.fault in (Fault.FATAL, Fault.UNREACHABLE):
             self.stopped = self.stopped or str(error)
         elif self._failed_in_a_row >= _FAILURES_IN_A_ROW:
@@ -185,15 +203,30 @@ class Client:
         return _attempt(call, Outcome.ERROR, error=message, reply=error.document, fatal=bool(self.stopped))
 
 
+def _credible(usage: Usage | None, text: str = "") -> Usage | None:
+    """Servers that do not count fill in zeros, which would pass for a free request."""
+    if usage is None or usage.billed_usd is not None:
+        return usage
+    return usage if usage.prompt and (usage.output or not text) else None
+
+
+def _paid(call: _Call, outcome: Outcome) -> tuple[Usage | None, float | None]:
+    """What failed tries used must not pass for the cost of a result whose own usage was lost."""
+    if call.usage_lost and outcome.counts:
+        return None, None
+    return call.usage, call.cost
+
+
 def _attempt(
     call: _Call, outcome: Outcome, *, error: str, reply: bytes | None = None, fatal: bool = False
 ) -> Attempt:
+    usage, cost = _paid(call, outcome)
     return Attempt(
         outcome=outcome,
         transcript=Transcript(request=call.request, reply=reply),
         seconds=call.seconds,
-        usage=call.usage,
-        cost_usd=call.cost,
+        usage=usage,
+        cost_usd=cost,
         error=error,
         fatal=fatal,
     )

@@ -1,6 +1,7 @@
 """JSON and event streams as servers really send them."""
 
 import json
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -22,7 +23,7 @@ def decode(data: bytes) -> Any:
         return _decode(data)
     except (ValueError, RecursionError):
         try:
-            return json.loads(data.decode(errors="replace"), strict=False)
+            return json.loads(data.decode("utf-8-sig", "replace"), strict=False)
         except RecursionError:
             raise ValueError("nested too deeply") from None
 
@@ -30,33 +31,46 @@ def decode(data: bytes) -> Any:
 def sanitized(value: Any, secrets: Iterable[str]) -> tuple[Any, bytes]:
     """`value` and its JSON, as valid Unicode and with no secret in either."""
     try:
-        original = document = msgspec.json.encode(value)
+        document = msgspec.json.encode(value)
     except UnicodeEncodeError:
-        original, document = b"", well_formed(json.dumps(value, ensure_ascii=False)).encode()
+        document = well_formed(json.dumps(value, ensure_ascii=False)).encode()
+        value = decode(document)
     for secret in secrets:
-        if len(secret) >= _SHORTEST_SECRET:
-            document = document.replace(msgspec.json.encode(secret)[1:-1], REDACTED.encode())
-    return (value if document == original else decode(document)), document
+        if len(secret) >= _SHORTEST_SECRET and msgspec.json.encode(secret)[1:-1] in document:
+            value = redacted(value, secret)
+            document = msgspec.json.encode(value)
+    return value, document
+
+
+def redacted(value: Any, secret: str) -> Any:
+    """`value` with `secret` taken out of every string in it."""
+    match value:
+        case str() if len(secret) >= _SHORTEST_SECRET:
+            return value.replace(secret, REDACTED)
+        case list():
+            return [redacted(item, secret) for item in value]
+        case dict():
+            return {redacted(name, secret): redacted(item, secret) for name, item in value.items()}
+    return value
 
 
 def events(stream: bytes) -> Iterator[Json]:
     """The JSON objects in a server-sent event stream. A last event that was cut off is dropped."""
     if b"\r" in stream:
         stream = stream.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    blocks = stream.split(b"\n\n")
+    blocks = stream.removeprefix(BOM_UTF8).split(b"\n\n")
     for number, block in enumerate(blocks, 1):
         data = b"\n".join([line[5:] for line in block.split(b"\n") if line.startswith(b"data:")]).strip()
         if data == b"[DONE]":
             yield {"type": "done"}
-        elif data:
+        elif data.startswith(b"{"):
             try:
                 event = decode(data)
             except ValueError:
                 if number == len(blocks):
                     return
                 raise
-            if isinstance(event, dict):
-                yield event
+            yield event
 
 
 def merged(base: Json, extra: Json | None) -> Json:
@@ -69,3 +83,4 @@ def merged(base: Json, extra: Json | None) -> Json:
 
 
 CUT_OFF: Json = {"error": {"message": "the stream ended before the reply did"}}
+GARBLED: Json = {"error": {"message": "the stream holds an event that cannot be read"}}

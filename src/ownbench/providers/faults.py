@@ -7,13 +7,16 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+import msgspec
+
 from ownbench.providers.protocol import Fault, ProviderError
 from ownbench.text import excerpt
 
 LONGEST_WAIT = 300.0
 
 _NO_QUOTA = re.compile(
-    r"insufficient_quota|billing_error|billing_hard_limit|credit balance|PerDay|spend.limit"
+    r"insufficient_quota|billing_error|billing_hard_limit|credit balance|PerDay|per-day|spend.limit"
+    r"|API usage limits"
 )
 _BLOCKED = re.compile(
     r"content_policy|content_filter|content filtering policy|invalid_prompt|bio_policy|flagged_input", re.I
@@ -23,6 +26,7 @@ _TOO_LONG = re.compile(
     r"|string_above_max_length|max_model_len",
     re.I,
 )
+_OVER_THE_RATE_LIMIT_ALONE = "Request too large for"
 # Errors inside a 200 reply name their kind in place of a status.
 _STATUS_OF_KIND = {
     "invalid_request_error": 400,
@@ -45,18 +49,19 @@ _MAXIMUM = re.compile(
     r"|max_\w*tokens\W+ must be less than or equal to \W?(\d+)|range of max_tokens is \[1, (\d+)\]"
     r"|maxOutputTokens.* to (?P<exclusive>\d+) \(exclusive"
 )
-_CONTEXT = re.compile(r"maximum context length is (\d+)|max_model_len=\D*(\d+)|context limit: .*> (\d+)")
+_CONTEXT = re.compile(r"context length is (?:only )?(\d+)|max_model_len=\D*(\d+)|context limit: .*> (\d+)")
 _PROMPT_TOKENS = re.compile(r"(\d+) (?:in the messages|input tokens|of text input|\+ \d+ >)")
 
 
 def complaint(status: int, headers: Mapping[str, str], body: Any, document: bytes) -> ProviderError:
     """The error that a reply stands for. `body` is `document` decoded."""
     error = _error_in(body)
-    described = document.decode()
+    # The rest of the body can hold the model's own words, which must not decide anything.
+    described = msgspec.json.encode(error).decode()
     code = _stated_status(error) if status == 200 else status
-    fault = _fault(code, described)
     wait = _retry_after(headers, described)
-    said = excerpt(str(error.get("message") or error.get("detail") or body), 400)
+    blocked = status in (200, 400, 403, 422, 451) and _BLOCKED.search(described)
+    fault = Fault.BLOCKED if blocked else _fault(code, described, wait)
     mend = _MEND.get(code, "") if fault is Fault.FATAL else ""
     if fault in (Fault.TRANSIENT, Fault.THROTTLED) and wait is not None and wait > LONGEST_WAIT:
         fault, mend = Fault.FATAL, f"It asks for a wait of {wait:,.0f} s. Run again after that."
@@ -65,7 +70,7 @@ def complaint(status: int, headers: Mapping[str, str], body: Any, document: byte
     elif fault is Fault.FATAL and _NO_QUOTA.search(described):
         mend = "The quota is used up. Raise it, then run again."
     return ProviderError(
-        f"HTTP {status}: {said.rstrip('.')}. {mend}".rstrip(),
+        f"HTTP {status}: {excerpt(_said(error), 400).rstrip('.')}. {mend}".rstrip(),
         fault,
         # After a gateway's timeout the model may have gone on working.
         maybe_billed=status in (200, 504, 524),
@@ -93,7 +98,14 @@ def _error_in(body: Any) -> dict[str, Any]:
     if isinstance(body, list) and body:
         body = body[0]
     error = (body.get("error") or body) if isinstance(body, dict) else body
-    return error if isinstance(error, dict) else {"message": error}
+    return error if isinstance(error, dict) else {"message": error or "no reason given"}
+
+
+def _said(error: dict[str, Any]) -> str:
+    match error:
+        case {"message": message, "metadata": {"raw": from_the_host}}:  # OpenRouter passes it on
+            return f"{message}: {from_the_host}"
+    return str(error.get("message") or error.get("detail") or error)
 
 
 def _stated_status(error: dict[str, Any]) -> int:
@@ -103,13 +115,13 @@ def _stated_status(error: dict[str, Any]) -> int:
     return _STATUS_OF_KIND.get(code) or _STATUS_OF_KIND.get(str(error.get("type")), 500)
 
 
-def _fault(status: int, described: str) -> Fault:
-    if status == 402 or _NO_QUOTA.search(described):
+def _fault(status: int, described: str, wait: float | None) -> Fault:
+    if status == 402:  # with a wait, the credit is only tied up in other requests
+        return Fault.FATAL if wait is None else Fault.THROTTLED
+    if _NO_QUOTA.search(described):
         return Fault.FATAL
     if status in (429, 503, 529):
-        return Fault.THROTTLED
-    if _BLOCKED.search(described):
-        return Fault.BLOCKED
+        return Fault.REQUEST if _OVER_THE_RATE_LIMIT_ALONE in described else Fault.THROTTLED
     if status == 413 or _TOO_LONG.search(described):
         return Fault.REQUEST
     return Fault.TRANSIENT if status in (408, 409, 425, 499) or status >= 500 else Fault.FATAL
@@ -120,7 +132,7 @@ def _retry_after(headers: Mapping[str, str], described: str) -> float | None:
         return max(0.0, float(headers["retry-after-ms"]) / 1000)
     with contextlib.suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after"]))
-    with contextlib.suppress(KeyError, ValueError):
+    with contextlib.suppress(KeyError, ValueError, OverflowError):
         return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
     delay = re.search(r'"retryDelay":"(\d+\.?\d*)s"', described)  # Gemini puts it in the body
     return float(delay[1]) if delay else None

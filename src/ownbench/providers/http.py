@@ -1,6 +1,7 @@
 """What all providers that speak JSON over HTTP have in common."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
@@ -21,7 +22,10 @@ from ownbench.records import Config, Price, Prompt, Usage
 from ownbench.version import VERSION
 
 # What a reply of the wrong shape raises while it is picked apart.
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError)
+# Some hosts keep a slow reply's connection open by sending blank space ahead of it.
+_JSON_OBJECT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
+_MOST_TOKENS = 1 << 32
 
 
 class HttpProvider(ABC):
@@ -108,12 +112,14 @@ class HttpProvider(ABC):
         body, document = documents.sanitized(self._body(response), (self._key,))
         if response.status != 200:
             raise complaint(response.status, response.headers, body, document)
-        usage = None
+        usage = self._usage_if_readable(body)
         try:
-            usage = self.usage(body)
             if not body.get("error"):
                 reply = self.read(body)
-                return replace(reply, usage=usage, document=document, host=reply.host or self._host)
+                text = documents.redacted(reply.text, self._key)
+                # A key that shows only once the reply's parts are joined lies in the document in pieces.
+                kept = document if text == reply.text else None
+                return replace(reply, text=text, usage=usage, document=kept, host=reply.host or self._host)
             error = complaint(200, response.headers, body, document)
         except MALFORMED as malformed:
             problem = f"HTTP 200, but the reply cannot be read: {document[:200].decode(errors='ignore')}"
@@ -128,14 +134,23 @@ class HttpProvider(ABC):
 
     def _body(self, response: Response) -> Any:
         """Servers do not always stream when asked to, or label what they send, so the bytes decide."""
+        if response.status == 200 and not _JSON_OBJECT.match(response.body):
+            try:
+                if events := list(documents.events(response.body)):
+                    return self.fold(events)
+            except MALFORMED:
+                return documents.GARBLED  # not the stream itself, whose chunks could split a key
         try:
-            if response.status != 200 or response.body[:64].lstrip().startswith(b"{"):
-                return documents.decode(response.body)
-            if events := list(documents.events(response.body)):
-                return self.fold(events)
+            return documents.decode(response.body)
+        except ValueError:
+            return response.body.decode(errors="replace")
+
+    def _usage_if_readable(self, body: Any) -> Usage | None:
+        """A bad count is no reason to throw away the answer."""
+        try:
+            return self.usage(body)
         except MALFORMED:
-            pass
-        return response.body.decode(errors="replace")
+            return None
 
     @cached_property
     def _parameters(self) -> Json:
@@ -176,7 +191,10 @@ def _checked(base_url: str) -> str:
 
 def count(counts: Json | None, name: str) -> int:
     """A token count that may be absent or null."""
-    return max(0, int((counts or {}).get(name) or 0))
+    tokens = int((counts or {}).get(name) or 0)
+    if not 0 <= tokens < _MOST_TOKENS:
+        raise ValueError(f"{name} is no count of tokens")
+    return tokens
 
 
 def text_or_none(value: object) -> str | None:

@@ -12,7 +12,7 @@ class Ledger:
     """Every request reserves its worst case first, so requests in flight cannot overshoot the budget.
 
     Reservations are granted in order, so a run that is cut short has a whole prefix of its plan. Judges
-    go first and may use what is left after that, since their trials are already paid for.
+    and retries finish what is begun, so they go first and may use what is left after that.
     """
 
     def __init__(self, budget: float | None) -> None:
@@ -31,14 +31,14 @@ class Ledger:
             unpriced_requests=self._unpriced,
         )
 
-    async def reserve(self, amount: float, *, judging: bool) -> bool:
+    async def reserve(self, amount: float, *, finishing: bool) -> bool:
         """Wait until `amount` fits, and say whether it does. A granted reservation must be settled."""
         if self.budget is None:
             self._open += 1
             self._reserved += amount
             return True
         granted: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-        (self._waiting.appendleft if judging else self._waiting.append)((amount, judging, granted))
+        (self._waiting.appendleft if finishing else self._waiting.append)((amount, finishing, granted))
         self._grant()
         try:
             return await granted
@@ -51,7 +51,9 @@ class Ledger:
         """Settle a request that was not billed."""
         self._open -= 1
         self._reserved = self._reserved - reserved if self._open else 0.0
-        self._grant()
+        if self._waiting:
+            # Not at once: a request that is tried again must be able to take back what it gave up.
+            asyncio.get_running_loop().call_soon(self._grant)
 
     def charge(self, reserved: float, cost: float | None, *, judging: bool) -> None:
         """Settle a request that was billed. With no `cost`, it is charged its whole reservation."""
@@ -67,11 +69,11 @@ class Ledger:
 
     def _grant(self) -> None:
         while self._waiting and self.budget is not None:
-            amount, judging, granted = self._waiting[0]
+            amount, finishing, granted = self._waiting[0]
             left = self.budget - self._models - self._judge - self._unconfirmed + _ROUNDING
             if granted.cancelled():
                 pass
-            elif amount > left or (self.refused is not None and not judging):
+            elif amount > left or (self.refused is not None and not finishing):
                 self.refused = amount if self.refused is None else self.refused
                 granted.set_result(False)
             elif amount <= left - self._reserved:

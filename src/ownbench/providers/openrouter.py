@@ -1,10 +1,14 @@
 """OpenRouter, with routing that keeps a private benchmark private and its hosts comparable."""
 
+import math
+
 from msgspec.structs import replace
 
 from ownbench.providers import catalog
 from ownbench.providers.chat_completions import ChatCompletions
 from ownbench.providers.documents import Json
+from ownbench.providers.http import text_or_none
+from ownbench.providers.protocol import Reply
 from ownbench.records import Config, Price, Quantization, Route, Usage
 
 # OpenRouter takes a list, not a minimum. Hosts that do not state a precision are on no list.
@@ -33,6 +37,10 @@ class OpenRouter(ChatCompletions):
         super().__init__(replace(config, route=route))
         self._route = route
         self._max_price: Price | None = None
+
+    def headers(self, key: str) -> dict[str, str]:
+        # A preset can turn on the cache of whole replies, which would make three attempts one.
+        return super().headers(key) | {"X-OpenRouter-Cache": "false", "X-OpenRouter-Metadata": "enabled"}
 
     def cap_price(self, price: Price) -> Price:
         self._max_price = Price(
@@ -67,7 +75,16 @@ class OpenRouter(ChatCompletions):
         # With the user's own key at the host, `cost` is only OpenRouter's fee.
         upstream = (counts.get("cost_details") or {}).get("upstream_inference_cost")
         billed = float(counts["cost"]) + (float(upstream or 0) if counts.get("is_byok") else 0)
-        return replace(usage, billed_usd=billed)
+        return replace(usage, billed_usd=billed) if 0 <= billed < math.inf else usage
+
+    @staticmethod
+    def read(reply: Json) -> Reply:
+        answer = ChatCompletions.read(reply)
+        match reply:
+            case {"openrouter_metadata": {"endpoints": {"available": list(hosts)}}} if not answer.host:
+                chosen = (host for host in hosts if isinstance(host, dict) and host.get("selected"))
+                return replace(answer, host=text_or_none(next(chosen, {}).get("provider")))
+        return answer
 
 
 def _usual_minimum(model_id: str) -> Quantization:

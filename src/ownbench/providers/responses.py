@@ -67,6 +67,8 @@ class Responses(HttpProvider):
         status = reply.get("status") or "completed"
         if status not in ("completed", "incomplete"):
             raise ValueError(f"the response is {status}")
+        if status == "completed" and not (reply["output"] or count(reply.get("usage"), "output_tokens")):
+            raise ValueError("nothing was generated")
         messages = [item for item in reply["output"] if item["type"] == "message"]
         parts = [part for item in messages if item.get("phase") != "commentary" for part in item["content"]]
         cut_by = (reply.get("incomplete_details") or {}).get("reason")

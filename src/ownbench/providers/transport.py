@@ -70,7 +70,7 @@ async def _read(response: aiohttp.ClientResponse) -> bytes:
             if len(body) > LARGEST_REPLY:
                 problem = f"the reply is larger than {LARGEST_REPLY >> 20} MiB."
                 raise ProviderError(problem, Fault.REQUEST, maybe_billed=True)
-    except aiohttp.ClientPayloadError:
+    except (aiohttp.ClientError, OSError):
         # The reply may be whole although its connection ended badly. Reading it will tell.
         if not body:
             raise
