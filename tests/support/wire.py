@@ -40,7 +40,7 @@ def chat(answer, model, stream):
         "completion_tokens_details": {"reasoning_tokens": answer.reasoning},
     }
     finish = {"stop": "stop", "length": "length", "refusal": "content_filter"}[answer.ending]
-    base = {"id": "chatcmpl-1", "created": 1, "model": model}
+    base = {"id": "chatcmpl-1", "created": 1, "model": model, "system_fingerprint": "fp_1"}
     if not stream:
         choice = {
             "index": 0,
