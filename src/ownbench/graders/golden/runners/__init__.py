@@ -1,8 +1,13 @@
 """Getting a result for each test out of whichever runner a command starts."""
 
+import asyncio
+import contextlib
 from collections.abc import Sequence
 
-from ownbench.graders.golden.runners.results import CommandResult, Status
+from ownbench.graders.golden.runners import events, junit
+from ownbench.graders.golden.runners.hooking import hooked
+from ownbench.graders.golden.runners.planting import with_failing_test
+from ownbench.graders.golden.runners.results import CommandResult, Status, by_name
 from ownbench.sandbox import Box
 
 __all__ = ["CommandResult", "Status", "run_command", "with_failing_test"]
@@ -12,13 +17,23 @@ async def run_command(
     box: Box, command: str, *, seconds: float, reports: Sequence[str] = ()
 ) -> CommandResult:
     """`reports` are globs of JUnit XML files that the command writes by itself."""
-    finished = await box.run(command, seconds=seconds)
-    return CommandResult(status=finished.status, tests={}, log=finished.log)
+    for path in await _matches(box, reports):
+        with contextlib.suppress(OSError):
+            await box.remove(path)
+    async with hooked(box) as hooks:
+        finished = await box.run(command, seconds=seconds, env=hooks.env)
+        outcomes = await asyncio.to_thread(events.outcomes, await _read(box, hooks.events))
+    for path in await _matches(box, reports):
+        outcomes += await asyncio.to_thread(junit.outcomes, await _read(box, path))
+    return CommandResult(status=finished.status, tests=by_name(outcomes, box.places), log=finished.log)
 
 
-def with_failing_test(path: str, content: bytes, word: str) -> bytes | None:
-    """A test file with one more test, which always fails and has `word` in its name.
+async def _matches(box: Box, patterns: Sequence[str]) -> list[str]:
+    return [path for pattern in patterns for path in await box.find(pattern)]
 
-    `None` if the file is of no known kind, or holds no tests.
-    """
-    return None
+
+async def _read(box: Box, path: str) -> bytes:
+    try:
+        return await box.read(path)
+    except OSError:
+        return b""
