@@ -46,6 +46,10 @@ class Tools(Record, frozen=True):
     hidden: tuple[Path, ...] = ()
     identity: str = ""
     """Changes when a prepared workspace would no longer work."""
+    env: Mapping[str, str] = {}
+    """Variables that the tools need. The box's own and the task's come first."""
+    setup: tuple[str, ...] = ()
+    """Commands that finish a new Python environment."""
 
 
 class Layout(Record, frozen=True, kw_only=True):

@@ -76,7 +76,7 @@ class Prepared:
             **layout,
         )
         variables = environment(places_in(self.sandbox, root), tools.path) | env | (workspace.env or {})
-        return open_box(self.sandbox, whole, tools.python, variables)
+        return open_box(self.sandbox, whole, tools.python, {**tools.env, **variables})
 
 
 class View:
@@ -184,6 +184,7 @@ class Workspaces:
             ) as box:
                 if donor is None:
                     await _make_python_environment(box, prepared.tools.python)
+                    await _run_setup(box, prepared.tools.setup)
                 await _run_setup(box, workspace.setup)
             await asyncio.to_thread(_keep, root, prepared.base.root)
 
