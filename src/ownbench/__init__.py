@@ -16,13 +16,16 @@ from ownbench.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from ownbench.api import (
+        Audit,
         Estimate,
         Report,
         Standing,
         Task,
         TrialLine,
+        audit,
         estimate,
         grade,
+        record,
         report,
         run,
         run_async,
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "Audit",
     "Estimate",
     "InputError",
     "OwnbenchError",
@@ -40,8 +44,10 @@ __all__ = [
     "Task",
     "TrialLine",
     "__version__",
+    "audit",
     "estimate",
     "grade",
+    "record",
     "report",
     "run",
     "run_async",

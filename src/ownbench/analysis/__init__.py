@@ -1,11 +1,13 @@
 """Stored grades in, typed results out."""
 
+from ownbench.analysis.audits import Audit, audit_summary, auditable
 from ownbench.analysis.leaderboard import leaderboard
 from ownbench.analysis.lookup import RunDetail, TaskDetail, TrialDetail, TrialLine, look_up, trial_lines
 from ownbench.analysis.report import Part, Report, Standing
-from ownbench.analysis.results import Cell, Column, Results, latest_entrants, of_run, of_suite, runs_of
+from ownbench.analysis.results import Cell, Column, Results, cost, latest_entrants, of_run, of_suite, runs_of
 
 __all__ = [
+    "Audit",
     "Cell",
     "Column",
     "Part",
@@ -16,6 +18,9 @@ __all__ = [
     "TaskDetail",
     "TrialDetail",
     "TrialLine",
+    "audit_summary",
+    "auditable",
+    "cost",
     "latest_entrants",
     "leaderboard",
     "look_up",

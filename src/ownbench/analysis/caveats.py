@@ -41,20 +41,38 @@ def _about_missing(results: Results, column: Column, standing: Standing) -> Iter
         return
     stopped = results.run.ending.stopped.values() if results.run.ending else ()
     reasons: Counter[str] = Counter()
+    logged = []
     for cell in column.cells:
         failures = cell.standing_failures()
         reasons["not asked yet"] += len(cell.unasked()) - len(failures)
         for result in (*failures, *(result for result in cell.attempts if result.score is None)):
+            logged += [result.trial] if cell.task.workspace and result.problem else []
             problem = result.problem or "not graded against the present key or judge; run: ownbench grade"
             reasons["stopped, as above" if any(why in problem for why in stopped) else problem] += 1
     listed = "; ".join(f"{n:,} × {excerpt(why, 200).rstrip('.')}" for why, n in (+reasons).most_common(3))
-    yield f"{standing.name} lacks {counted(standing.missing, 'trial')}, which its score leaves out: {listed}."
+    see = f" For the log, as in: ownbench show {logged[0]}" if logged else ""
+    yield f"{standing.name} lacks {counted(standing.missing, 'trial')}, which its score leaves out: {listed}.{see}"
 
 
 def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
     name = standing.name
     if not column.cells:
         yield f"{name} has no results for the suite as it now stands. Run it again."
+    if column.config.unboxed:
+        yield f"{name} ran with no sandbox, so it could have read the hidden tests or the fix."
+    if standing.cost_is_equivalent:
+        yield f"{name} ran on a subscription. Its cost is API-equivalent, from the tokens that its CLI reported."
+    if standing.hard_fails or standing.flagged:
+        breached = [
+            result.trial
+            for cell in column.cells
+            for result in cell.attempts
+            if result.hard_fail or result.flagged
+        ]
+        yield (
+            f"{name} has {counted(standing.hard_fails, 'hard fail')} and {counted(standing.flagged, 'flagged trial')}. "
+            f"See why, as in: ownbench show {breached[0]}"
+        )
     if standing.truncated:
         yield f"{name} hit the token limit in {counted(standing.truncated, 'trial')}, graded as they stand."
     if len(models := dict.fromkeys(each.model or "" for each in standing.served)) > 1:

@@ -6,7 +6,7 @@ from typing import Any
 from ownbench.analysis.report import Part
 from ownbench.analysis.results import Results, cost, of_suite
 from ownbench.errors import InputError
-from ownbench.records import Grade, Outcome, Run, Task, Transcript, Trial
+from ownbench.records import AUDIT, ByHand, Grade, Outcome, Run, Task, Transcript, Trial
 from ownbench.store import Store
 
 _SHORTEST_PREFIX = 4
@@ -47,6 +47,14 @@ class TrialLine(Part, frozen=True, kw_only=True):
     served_model: str | None
     served_host: str | None
     trial: str
+    flags: str | None
+    tests: str | None
+    """Such as "7/7"."""
+    diff: str | None
+    diff_lines: int | None
+    reference_lines: int | None
+    interventions: int | None
+    quota: float | None
 
 
 class TaskDetail(Part, frozen=True, kw_only=True):
@@ -66,6 +74,15 @@ def trial_lines(store: Store, results: Results, task_id: str | None = None) -> I
                 wanted = (results.run.grade_key(task), result.score)
                 grades = store.trials.grades(result.trial)
                 verdicts = [each.verdict for each in grades if (each.key, each.verdict.score) == wanted]
+                details = (verdicts[-1].details if verdicts else None) or {}
+                flags = [
+                    flag
+                    for each in grades
+                    if each.grader == AUDIT or each.verdict in verdicts[-1:]
+                    for flag in each.verdict.flags
+                ]
+                transcript = store.trials.transcript(result.trial)
+                by_hand = transcript.by_hand or ByHand()
                 yield TrialLine(
                     task=task.id,
                     config=column.config.name,
@@ -73,7 +90,7 @@ def trial_lines(store: Store, results: Results, task_id: str | None = None) -> I
                     outcome=result.outcome,
                     score=result.score,
                     hard_fail=result.hard_fail,
-                    output=store.trials.transcript(result.trial).output,
+                    output=transcript.output,
                     cost_usd=cost(result, column.config),
                     passed=None if result.score is None else task.passes(result.score),
                     extracted=verdicts[-1].extracted if verdicts else None,
@@ -87,6 +104,13 @@ def trial_lines(store: Store, results: Results, task_id: str | None = None) -> I
                     served_model=result.served_model,
                     served_host=result.served_host,
                     trial=result.trial,
+                    flags="; ".join(flags) or None,
+                    tests=details.get("tests"),
+                    diff=None if transcript.diff is None else transcript.diff.decode(errors="replace"),
+                    diff_lines=details.get("diff_lines"),
+                    reference_lines=details.get("reference_lines"),
+                    interventions=by_hand.interventions,
+                    quota=by_hand.quota,
                 )
 
 
@@ -94,7 +118,7 @@ def look_up(store: Store, wanted: str) -> RunDetail | TrialDetail | TaskDetail:
     """A task's id, or the start of a run's or a trial's. Suites that ran more lately come first."""
     runs = store.runs.all()
     for name in dict.fromkeys(run.suite.name for run in reversed(runs)):
-        its_runs = [run for run in runs if run.suite.name == name]
+        its_runs = [run for run in runs if run.suite.name == name and run.command != "audit"]
         suite = store.runs.suite(its_runs[-1])
         if task := next((task for task in suite.tasks if task.id == wanted), None):
             lines = trial_lines(store, of_suite(store, its_runs, suite), wanted)

@@ -73,6 +73,8 @@ class Standing(Part, frozen=True, kw_only=True):
     refused: int
     timeouts: int
     hard_fails: int
+    flagged: int
+    """Trials with something suspicious, which changes no score."""
     pass_at: dict[int, float | None]
     pass_hat: dict[int, float | None]
     pass_at_intervals: dict[int, Interval | None]
@@ -81,10 +83,14 @@ class Standing(Part, frozen=True, kw_only=True):
     unmetered: int
     """Trials whose cost is unknown. With any, `cost_usd` is a lower bound."""
     cost_per_pass_usd: float | None
+    median_cost_usd: float | None
+    cost_is_equivalent: bool
+    """It ran on a subscription, so costs are what the API would have charged."""
     judge_cost_usd: float | None
     tokens: dict[str, int] | None
     latency_p50: float | None
     latency_p99: float | None
+    median_minutes: float | None
     spread: Spread | None
     calibration: Calibration
     groups: list[Group]
@@ -99,6 +105,8 @@ class Report(Part, frozen=True, kw_only=True):
     """The id of the last run or grading."""
     started: datetime
     ending: Ending | None
+    in_repositories: bool
+    """Whether any task is worked on in a repository."""
     interval_method: str
     grouped_by: str
     configs: list[Standing]

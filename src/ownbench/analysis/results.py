@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from ownbench.errors import InputError, suggestion
 from ownbench.harnesses import prompt_keys
 from ownbench.records import Config, Entrant, Record, Result, Run, Suite, Task, cost_of
@@ -64,8 +66,8 @@ def cost(result: Result, config: Config) -> float | None:
 
 def of_run(store: Store, run: Run, suite: Suite) -> Results:
     """Just the configurations, tasks and attempts that `run` asked for."""
-    planned = _planned([run], suite)
-    columns = [_column(store, run, suite, entrant, planned, run.attempts) for entrant in run.entrants]
+    planned, most = _planned([run], suite), None if run.command == "record" else run.attempts
+    columns = [_column(store, run, suite, entrant, planned, most) for entrant in run.entrants]
     return Results(suite, run, columns)
 
 
@@ -85,12 +87,20 @@ def of_suite(store: Store, runs: Sequence[Run], suite: Suite) -> Results:
 
 
 def latest_entrants(runs: Sequence[Run]) -> list[Entrant]:
-    return list({entrant.config.name: entrant for run in runs for entrant in run.entrants}.values())
+    """Attempts made by hand never take the place of a configuration that runs under the same name."""
+    asked = [entrant for run in runs if run.attempts for entrant in run.entrants]
+    latest = {(each.config.name, each.config.harness == "manual"): each for each in asked}
+    return [
+        replace(each, config=replace(each.config, name=f"{name} (by hand)"))
+        if by_hand and (name, False) in latest
+        else each
+        for (name, by_hand), each in latest.items()
+    ]
 
 
 def runs_of(store: Store, suite_name: str | None) -> list[Run]:
     """The runs of a suite, or of the suite last run, oldest first."""
-    runs = store.runs.all()
+    runs = store.runs.graded()
     if not runs:
         raise InputError(
             "nothing has been run yet. Start with: ownbench run SUITE -m PROVIDER/MODEL", str(store.folder)

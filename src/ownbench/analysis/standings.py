@@ -47,10 +47,12 @@ def standing(column: Column, interval: IntervalMethod, group_by: str) -> Standin
         refused=outcomes[Outcome.REFUSED],
         timeouts=outcomes[Outcome.TIMEOUT],
         hard_fails=sum(result.hard_fail for result in attempts),
+        flagged=sum(result.flagged for result in attempts),
         **_reliability(scored, passes, most_attempts, interval),
         **_money(column, attempts, int(passes.sum())),
         latency_p50=float(np.quantile(seconds, 0.5)) if seconds else None,
         latency_p99=float(np.quantile(seconds, 0.99)) if seconds else None,
+        median_minutes=float(np.median(seconds)) / 60 if seconds else None,
         spread=_spread(scored),
         calibration=_calibration(column.cells),
         groups=_groups(scored, group_by, interval),
@@ -84,14 +86,16 @@ def _money(column: Column, attempts: Sequence[Result], passes: int) -> dict[str,
     failures = [result for cell in column.cells for result in cell.failures]
     costs = [cost(result, config) for result in attempts]
     wasted = [paid for result in failures if (paid := cost(result, config))]
-    known = [paid for paid in costs if paid is not None] + wasted
+    metered = [paid for paid in costs if paid is not None]
     of_scored = [paid for paid, result in zip(costs, attempts, strict=True) if result.score is not None]
     judged = [result.judge_cost_usd for result in attempts if result.judged]
     usages = [result.usage for result in (*attempts, *failures) if result.usage]
     return {
-        "cost_usd": _total(known),
+        "cost_usd": _total(metered + wasted),
         "unmetered": costs.count(None),
         "cost_per_pass_usd": (total := _total(of_scored)) and total / passes if passes else None,
+        "median_cost_usd": float(np.median(metered)) if metered else None,
+        "cost_is_equivalent": config.login,
         "judge_cost_usd": _total(judged) if judged else 0.0,
         "tokens": {name: sum(getattr(usage, name) for usage in usages) for name in _TOKEN_BUCKETS}
         if usages
@@ -125,7 +129,7 @@ def _calibration(cells: Sequence[Cell]) -> Calibration:
         _conduct(cell.task, result, result.score)
         for cell in cells
         for result in cell.attempts
-        if result.score is not None
+        if result.score is not None and not cell.task.workspace
     )
     return Calibration(**{kind: counts[kind] for kind in Calibration.__struct_fields__})
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import astuple
+
 from ownbench.analysis.formats import UNKNOWN, age, dollars, duration, percent, plain_number, span
 from ownbench.analysis.report import Report, Standing
 from ownbench.text import counted
@@ -66,12 +68,21 @@ def _leaderboard(report: Report) -> Table:
         "judge": lambda each: dollars(each.judge_cost_usd),
         "p50": lambda each: duration(each.latency_p50),
         "p99": lambda each: duration(each.latency_p99),
+        "median minutes": lambda each: (
+            UNKNOWN if each.median_minutes is None else f"{each.median_minutes:.2f}"
+        ),
+        "median cost": lambda each: dollars(each.median_cost_usd) if each.trials else UNKNOWN,
+        "hard fails": lambda each: f"{each.hard_fails:,}",
+        "flagged": lambda each: f"{each.flagged:,}",
         "trials": lambda each: f"{each.trials:,}",
         "missing": lambda each: f"{each.missing:,}",
         "truncated": lambda each: f"{each.truncated:,}",
         "refused": lambda each: f"{each.refused:,}",
         "timed out": lambda each: f"{each.timeouts:,}",
     }
+    for_agents = ("median minutes", "median cost", "hard fails", "flagged")
+    for title in ("p50", "p99") if report.in_repositories else for_agents:
+        del columns[title]
     if all(each.judge_cost_usd == 0 for each in standings):
         del columns["judge"]
     if not any(each.timeouts for each in standings):
@@ -114,7 +125,7 @@ def _spread(report: Report) -> Table:
 
 
 def _calibration(report: Report) -> Table:
-    standings = [each for each in report.configs if each.trials and not each.baseline]
+    standings = [each for each in report.configs if any(astuple(each.calibration)) and not each.baseline]
     unanswerable = any(each.calibration.rightly_abstained or each.calibration.invented for each in standings)
     columns: dict[str, Callable[[Standing], object]] = {
         "right": lambda each: each.calibration.right,

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ownbench.errors import InputError, suggestion
 from ownbench.functions import UserFunction
+from ownbench.harnesses import HARNESSES
 from ownbench.records import Amount, Config, Count, Reading, Suite, digest
 from ownbench.running import Order
 from ownbench.suites import Configs, Project, load_suite, make_suite, select
@@ -29,6 +30,7 @@ class GradeOptions(TypedDict, total=False):
     template: str | None
     budget: float | None
     concurrency: int | None
+    sandbox: str | None
     name: str | None
     """What to call a suite that is given as dictionaries."""
     progress: bool
@@ -53,7 +55,10 @@ def run_order(
     reading = replace(_reading(options, Reading()), prompt_from_columns=_have_templates(configs))
     loaded = _suite(project, project.default_suite if suite is None else suite, reading, options)
     filters = options.get("filters", ())
+    if options.get("sandbox") == "none":
+        configs = [replace(config, unboxed=HARNESSES[config.harness].is_agent) for config in configs]
     return Order(
+        command="run",
         configs=configs,
         tasks=select(
             loaded.tasks,
@@ -94,6 +99,12 @@ def _shared(project: Project, suite: Suite, warnings: Sequence[str], options: Gr
     return {
         "suite": suite,
         "judge": judge,
+        "sandbox": options.get("sandbox"),
+        "private": [
+            project.root / "evals",
+            project.store,
+            *(project.root / name for name in suite.info.files or ()),
+        ],
         "graders": graders,
         "budget": _number(Amount, options, "budget"),
         "concurrency": _number(Count, options, "concurrency"),

@@ -17,7 +17,7 @@ def report(suite: SuiteName = None, *, by: str = "category", interval: str = "be
     """The leaderboard of every configuration that has run on a suite, or on the suite last run."""
     project = Project.find()
     with open_store(project.store) as store:
-        results = _results(project, store, suite)
+        results = stored_results(project, store, suite)
     changed = "The suite has changed since these results. Catch up with: ownbench grade (or ownbench run)"
     warnings = [changed] if _has_changed(project, results.suite.info) else []
     return analysis.leaderboard(results, by=by, interval=interval, warnings=warnings)
@@ -27,7 +27,7 @@ def trials(suite: SuiteName = None) -> Iterator[TrialLine]:
     """The trials behind `report`, each with its reply and its grade."""
     project = Project.find()
     with open_store(project.store) as store:
-        yield from analysis.trial_lines(store, _results(project, store, suite))
+        yield from analysis.trial_lines(store, stored_results(project, store, suite))
 
 
 def show(wanted: str) -> RunDetail | TrialDetail | TaskDetail:
@@ -42,7 +42,7 @@ def runs() -> list[Run]:
         return store.runs.all()
 
 
-def _results(project: Project, store: Store, suite: SuiteName) -> Results:
+def stored_results(project: Project, store: Store, suite: SuiteName) -> Results:
     name = None if suite is None else os.fspath(suite)
     known = {run.suite.name for run in store.runs.all()}
     if name is not None and (project.name_of(Path(name)) in known or name not in known):

@@ -1,9 +1,10 @@
 """Asking and grading."""
 
 import contextlib
-from typing import Unpack
+from collections.abc import Mapping
+from typing import Any, Unpack
 
-from ownbench.analysis import Report, runs_of
+from ownbench.analysis import Audit, Report, Results, audit_summary, leaderboard, runs_of
 from ownbench.api.blocking import wait_for
 from ownbench.api.options import (
     ConfigsLike,
@@ -14,12 +15,15 @@ from ownbench.api.options import (
     run_order,
     suite_name,
 )
+from ownbench.api.reading import SuiteName, stored_results
 from ownbench.errors import InputError
+from ownbench.records import Amount
 from ownbench.running import Estimate, Order, carry_out
 from ownbench.running import estimate as estimate_order
 from ownbench.store import open_store
-from ownbench.suites import Project
+from ownbench.suites import Configs, Project
 from ownbench.terminal.progress import ProgressBar, Silent
+from ownbench.validation import convert
 
 
 def run(suite: SuiteLike | None = None, configs: ConfigsLike = (), **options: Unpack[RunOptions]) -> Report:
@@ -35,7 +39,8 @@ async def run_async(
 ) -> Report:
     """`run`, on the caller's event loop."""
     project = Project.find()
-    return await _carry_out(project, run_order(project, suite, configs, **options), options)
+    order = run_order(project, suite, configs, **options)
+    return _reported(await carry_out_in(project, order, progress=options.get("progress", True)))
 
 
 def estimate(
@@ -66,10 +71,37 @@ def grade(
     order = grade_order(
         project, project.root / last.name if suite is None else suite, last.reading, rejudge, **options
     )
-    return wait_for(_carry_out(project, order, options))
+    return _reported(wait_for(carry_out_in(project, order, progress=options.get("progress", True))))
 
 
-async def _carry_out(project: Project, order: Order, options: GradeOptions) -> Report:
-    watcher = ProgressBar() if options.get("progress", True) else Silent()
+def audit(
+    suite: SuiteName = None,
+    *,
+    judge: str | Mapping[str, Any] | None = None,
+    budget: float | None = None,
+    progress: bool = True,
+) -> Audit:
+    """Have the judge read the passing trials of agents, and flag any that cheated. No score changes."""
+    project = Project.find()
+    with open_store(project.store) as store:
+        stored = stored_results(project, store, suite).suite
+    order = Order(
+        command="audit",
+        suite=stored,
+        tasks=stored.tasks,
+        judge=Configs(project).judge(judge),
+        budget=None if budget is None else convert(Amount, budget, "budget", ""),
+    )
+    results = wait_for(carry_out_in(project, order, progress=progress))
+    with open_store(project.store) as store:
+        return audit_summary(store, results)
+
+
+async def carry_out_in(project: Project, order: Order, *, progress: bool) -> Results:
+    watcher = ProgressBar() if progress else Silent()
     with contextlib.closing(watcher), open_store(project.store, create=True) as store:
         return await carry_out(store, order, watcher)
+
+
+def _reported(results: Results) -> Report:
+    return leaderboard(results, warnings=results.run.warnings)

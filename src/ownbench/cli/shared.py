@@ -39,6 +39,13 @@ def _grader(_: click.Context, __: click.Parameter, given: str | None) -> Any:
 
 suite_argument = click.argument("suite", required=False, type=click.Path())
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+judge_option = click.option("--judge", metavar="NAME", help="The judge: a configuration, or PROVIDER/MODEL.")
+budget_option = click.option(
+    "--budget", type=float, metavar="USD", help="The most that this command may spend."
+)
+sandbox_option = click.option(
+    "--sandbox", metavar="KIND", help="bubblewrap, docker, podman or none.  [default: the first that works]"
+)
 
 _GRADING_OPTIONS = (
     click.option(
@@ -58,8 +65,9 @@ _GRADING_OPTIONS = (
         callback=_grader,
         help="For tasks that name none: exact, judge, 'script: check.py', ...",
     ),
-    click.option("--judge", metavar="NAME", help="The judge: a configuration, or PROVIDER/MODEL."),
-    click.option("--budget", type=float, metavar="USD", help="The most that this command may spend."),
+    judge_option,
+    budget_option,
+    sandbox_option,
     click.option("--concurrency", type=int, metavar="N", help="The most requests at once to each endpoint."),
 )
 

@@ -1,16 +1,25 @@
 """Whatever stands between a task and a model. One file for each."""
 
 from ownbench.harnesses.prompts import prompt_for, prompt_keys
-from ownbench.harnesses.protocol import Harness, Services
+from ownbench.harnesses.protocol import Abandoned, Harness, Services
 from ownbench.plugins import Registry
 
-__all__ = ["HARNESSES", "Harness", "Services", "prompt_for", "prompt_keys"]
+__all__ = ["HARNESSES", "Abandoned", "Harness", "Services", "prompt_for", "prompt_keys"]
 
 HARNESSES: Registry[type[Harness]] = Registry(
     "harness",
     "ownbench.harnesses",
     {
         "chat": "ownbench.harnesses.chat:Chat",
+        "command": "ownbench.harnesses.command:Command",
+        "loop": "ownbench.harnesses.loop:Loop",
+        "claude-code": "ownbench.harnesses.clis.claude_code:ClaudeCode",
+        "codex": "ownbench.harnesses.clis.codex:Codex",
+        "gemini-cli": "ownbench.harnesses.clis.gemini_cli:GeminiCli",
+        "qwen-code": "ownbench.harnesses.clis.qwen_code:QwenCode",
+        "opencode": "ownbench.harnesses.clis.opencode:Opencode",
+        "mini-swe-agent": "ownbench.harnesses.clis.mini_swe_agent:MiniSweAgent",
+        "manual": "ownbench.harnesses.manual:Manual",
         "function": "ownbench.harnesses.function:Function",
         "nothing": "ownbench.harnesses.baselines:Nothing",
         "reference": "ownbench.harnesses.baselines:Reference",

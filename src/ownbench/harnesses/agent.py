@@ -4,14 +4,14 @@ import asyncio
 import contextlib
 import os
 import shutil
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
 from ownbench.errors import InputError
-from ownbench.harnesses.protocol import Abandoned, Services
+from ownbench.harnesses.protocol import Abandoned, Harness, Services
 from ownbench.providers import Clock, Meter, host_proxy
 from ownbench.records import Attempt, Config, Outcome, Prompt, Step, Task, Transcript, Workspace
 from ownbench.sandbox import Box, Mount, SandboxError, View, installation, shortened
@@ -48,10 +48,9 @@ class Session:
         return "\n\n".join(filter(None, [self.prompt.system, *turns, last.content]))
 
 
-class Agent(ABC):
+class Agent(Harness):
     needs_model: ClassVar[bool] = True
-    opaque: ClassVar[bool] = False
-    in_workspace: ClassVar[bool] = True
+    is_agent: ClassVar[bool] = True
     lane = "agents"
 
     def __init__(self, config: Config, services: Services) -> None:
@@ -59,10 +58,6 @@ class Agent(ABC):
         self.concurrency = services.concurrency or config.concurrency or min(4, os.cpu_count() or 1)
         self.client = services.clients.client(config) if config.model and not config.login else None
         self._workspaces = services.workspaces
-
-    @classmethod
-    def resolve(cls, config: Config) -> Config:
-        return config
 
     @abstractmethod
     async def drive(self, box: Box, session: Session) -> None:

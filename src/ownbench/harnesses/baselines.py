@@ -1,20 +1,19 @@
 """The two configurations that always exist, and show a suite's ceiling and floor."""
 
 import asyncio
-from typing import ClassVar
+import os
 
-from ownbench.harnesses.protocol import Services
+from ownbench.harnesses.protocol import Harness, Services
 from ownbench.records import Attempt, Config, Outcome, Prompt, Task, Transcript
+from ownbench.sandbox import SandboxError
 
 
-class Nothing:
-    needs_model: ClassVar[bool] = False
-    opaque: ClassVar[bool] = False
+class Nothing(Harness):
     lane = "baselines"
-    concurrency = 1
 
     def __init__(self, config: Config, services: Services) -> None:
-        pass
+        self.concurrency = os.cpu_count() or 1
+        self._solution = services.solution
 
     async def attempt(self, task: Task, prompt: Prompt) -> Attempt:
         return await _submit("")
@@ -22,9 +21,15 @@ class Nothing:
 
 class Reference(Nothing):
     async def attempt(self, task: Task, prompt: Prompt) -> Attempt:
+        try:
+            if task.workspace and (work := await self._solution(task)):
+                return Attempt(outcome=Outcome.OK, transcript=work, cost_usd=0.0)
+        except SandboxError as error:
+            return Attempt(outcome=Outcome.ERROR, transcript=Transcript(log=error.log), error=str(error))
         solution = known_solution(task)
         if solution is None:
-            return Attempt(outcome=Outcome.ERROR, error='no solution is known. Give the task a "reference".')
+            key = "reference_patch" if task.workspace else "reference"
+            return Attempt(outcome=Outcome.ERROR, error=f'no solution is known. Give the task a "{key}".')
         return await _submit(solution)
 
 

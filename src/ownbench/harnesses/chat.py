@@ -2,13 +2,12 @@
 
 from typing import ClassVar
 
-from ownbench.harnesses.protocol import Services
+from ownbench.harnesses.protocol import Harness, Services
 from ownbench.records import Attempt, Config, Prompt, Task
 
 
-class Chat:
+class Chat(Harness):
     needs_model: ClassVar[bool] = True
-    opaque: ClassVar[bool] = False
 
     def __init__(self, config: Config, services: Services) -> None:
         self._client = services.clients.client(config)

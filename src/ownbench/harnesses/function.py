@@ -5,7 +5,7 @@ import time
 from typing import ClassVar
 
 from ownbench.errors import InputError
-from ownbench.harnesses.protocol import Services
+from ownbench.harnesses.protocol import Harness, Services
 from ownbench.records import Attempt, Config, Outcome, Prompt, Task, Transcript
 from ownbench.text import excerpt, well_formed
 from ownbench.validation import as_text
@@ -13,8 +13,7 @@ from ownbench.validation import as_text
 _USUAL_CONCURRENCY = 4
 
 
-class Function:
-    needs_model: ClassVar[bool] = False
+class Function(Harness):
     opaque: ClassVar[bool] = True
 
     def __init__(self, config: Config, services: Services) -> None:

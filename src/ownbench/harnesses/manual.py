@@ -1,7 +1,5 @@
 """An attempt that a person ran by hand, and now hands in."""
 
-from typing import ClassVar
-
 from ownbench.errors import InputError
 from ownbench.harnesses.baselines import Nothing
 from ownbench.harnesses.protocol import Services
@@ -9,13 +7,12 @@ from ownbench.records import Attempt, Config, Outcome, Prompt, Task
 
 
 class Manual(Nothing):
-    in_workspace: ClassVar[bool] = True
-
     def __init__(self, config: Config, services: Services) -> None:
         if services.handed_in is None:
             raise InputError(
                 "this is run by hand. Log each attempt with: ownbench record TASK -c NAME --diff FILE"
             )
+        super().__init__(config, services)
         self._transcript = services.handed_in
 
     async def attempt(self, task: Task, prompt: Prompt) -> Attempt:

@@ -20,7 +20,7 @@ def prompt_for(task: Task, config: Config) -> Prompt:
     else:
         system = task.suite_system if config.system is None else config.system
     return Prompt(
-        (*task.history, Message("user", _question(task, config.template))),
+        (*task.history, Message("user", _question(task, config.template) + _context(task))),
         task.max_tokens or config.max_tokens or max(1, round(config.tokens_per_point * task.points)),
         system or None,
         task.timeout or config.timeout,
@@ -40,6 +40,8 @@ def prompt_keys(tasks: Sequence[Task], config: Config) -> list[str]:
 
 def _what_matters(task: Task, config: Config) -> object:
     prompt = prompt_for(task, config)
+    if task.workspace:
+        return prompt, task.workspace.portable(), task.grade_key if config.harness == "reference" else None
     if config.harness == "reference":
         return prompt, known_solution(task)
     return (prompt, task.metadata) if config.harness == "function" else prompt
@@ -62,6 +64,11 @@ def _question(task: Task, source: str | None) -> str:
     except InputError as error:
         raise error.at(task.place) from None
     return filled if placed or asking else _with_choices(filled, task)
+
+
+def _context(task: Task) -> str:
+    files = task.workspace.context_files if task.workspace else ()
+    return f"\n\nThese files give context: {', '.join(files)}" if files else ""
 
 
 def _with_choices(question: str, task: Task) -> str:

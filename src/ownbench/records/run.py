@@ -59,6 +59,10 @@ class Run(Record, frozen=True, kw_only=True):
     ending: Ending | None = None
     """`None` while the run goes on, and after it was killed."""
 
+    @property
+    def audit_key(self) -> str:
+        return f"audit:{self.judge.fingerprint if self.judge else ''}"
+
     def grade_key(self, task: Task) -> str:
         """Which grades of a task's trials hold in this run."""
         return f"{task.grade_key}:{self.judge.fingerprint}" if task.judged and self.judge else task.grade_key

@@ -2,8 +2,8 @@
 
 from statistics import fmean
 
-from ownbench.analysis import Column, Part
-from ownbench.harnesses import prompt_for
+from ownbench.analysis import Column, Part, cost
+from ownbench.harnesses import HARNESSES, prompt_for
 from ownbench.records import Config, Price, Usage
 from ownbench.running.planner import Order, manifest, stored_results
 from ownbench.running.work import to_ask, to_grade, trials_to_ask
@@ -54,7 +54,7 @@ def estimate(store: Store, order: Order) -> Estimate:
         cell.task
         for column in asking.values()
         for cell in column.cells
-        if cell.task.judged
+        if cell.task.judged and not column.config.is_baseline
         for _ in cell.unasked()
     ]
     judge_cost: float | None = 0.0
@@ -87,6 +87,15 @@ def _line(column: Column, asks: bool) -> Line:
     worst: float | None = None
     if not asks or config.is_baseline:
         likely = worst = 0.0
+    elif HARNESSES[config.harness].is_agent:
+        # An agent's cost has no bound, and only its earlier trials can hint at it.
+        paid = [
+            each
+            for cell in column.cells
+            for result in cell.attempts
+            if (each := cost(result, config)) is not None
+        ]
+        likely = fmean(paid) * trials_to_ask(column) if paid else None
     elif config.price:
         likely, worst = _costs(column, config, config.price, output)
     return Line(

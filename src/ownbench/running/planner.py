@@ -2,23 +2,30 @@
 
 import platform
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
 
 from ownbench.analysis import Results, latest_entrants, of_run, of_suite
 from ownbench.errors import InputError
 from ownbench.functions import UserFunction
+from ownbench.graders import GRADERS
 from ownbench.harnesses import HARNESSES
 from ownbench.providers import provider_for
-from ownbench.records import Config, Entrant, Run, Suite, Task, new_id
+from ownbench.records import Config, Entrant, Run, Suite, Task, Transcript, new_id
+from ownbench.running.sandboxes import check_fit
 from ownbench.store import Store
 from ownbench.version import VERSION
 
 
 @dataclass(frozen=True, kw_only=True)
 class Order:
-    """What the user asked for. With no attempts, it is an order to grade what is stored."""
+    """What the user asked for."""
 
+    command: Literal["run", "grade", "record", "audit"] = "grade"
     suite: Suite
     configs: Sequence[Config] = ()
     tasks: Sequence[Task]
@@ -30,11 +37,20 @@ class Order:
     concurrency: int | None = None
     systems: Mapping[str, UserFunction] = field(default_factory=dict)
     graders: Mapping[str, UserFunction] = field(default_factory=dict)
+    handed_in: Transcript | None = None
+    sandbox: str | None = None
+    private: Sequence[Path] = ()
+    """What no box may see, whatever is mounted."""
     warnings: Sequence[str] = ()
 
 
+def with_handed_in(order: Order, task: Task, config: Config, transcript: Transcript) -> Order:
+    return replace(order, command="record", tasks=[task], configs=[config], attempts=1, handed_in=transcript)
+
+
 def manifest(store: Store, order: Order) -> Run:
-    earlier = store.runs.all()
+    check_fit(order.configs, order.tasks)
+    earlier = store.runs.graded()
     of_this_suite = [run for run in earlier if run.suite.name == order.suite.info.name]
     run_id = new_id()
     entrants = [
@@ -42,7 +58,7 @@ def manifest(store: Store, order: Order) -> Run:
     ]
     return Run(
         id=run_id,
-        command="run" if order.attempts else "grade",
+        command=order.command,
         started=datetime.now(UTC),
         suite=order.suite.info,
         entrants=tuple(entrants if order.attempts else latest_entrants(of_this_suite)),
@@ -63,9 +79,13 @@ def manifest(store: Store, order: Order) -> Run:
 
 def stored_results(store: Store, run: Run, suite: Suite) -> Results:
     """What the store holds of the work that `run` covers."""
-    if run.command == "run":
+    if run.attempts:
         return of_run(store, run, suite)
-    earlier = [each for each in store.runs.all() if each.suite.name == suite.info.name and each.id != run.id]
+    earlier = [
+        each for each in store.runs.graded() if each.suite.name == suite.info.name and each.id != run.id
+    ]
+    if run.command == "audit":
+        return msgspec.structs.replace(of_suite(store, earlier, suite), run=run)
     return of_suite(store, [*earlier, run], suite)
 
 
@@ -92,16 +112,19 @@ def _series(
 
 def _judge(order: Order, of_this_suite: Sequence[Run]) -> Entrant | None:
     """A run that needs no judge, or only grades, keeps the last one, whose grades then still hold."""
-    if not any(task.judged for task in order.suite.tasks):
-        return None
     if order.judge:
         return _entrant(order.judge)
     last = next((run.judge for run in reversed(of_this_suite) if run.judge), None)
-    needy = next((task for task in order.tasks if task.judged), None)
-    if needy and (order.attempts or last is None):
-        mend = 'Add "judge: PROVIDER/MODEL" to ownbench.yaml, or pass --judge.'
+    mend = 'Add "judge: PROVIDER/MODEL" to ownbench.yaml, or pass --judge.'
+    if order.command == "audit" and last is None:
+        raise InputError(f"an audit needs a judge, and none is named. {mend}")
+    keeps_last = last is not None and not (order.attempts and any(task.judged for task in order.tasks))
+    configs = order.configs or [entrant.config for entrant in latest_entrants(of_this_suite)]
+    needy = next((task for task in order.tasks if GRADERS[task.grading.kind].needs_judge), None)
+    # A baseline's reply is the key itself or nothing, which takes no judge to tell.
+    if needy and not keeps_last and not all(config.is_baseline for config in configs):
         raise InputError(f"this task needs a judge, and none is named. {mend}", needy.place)
-    return last
+    return last if keeps_last else None
 
 
 def _twins(entrants: Sequence[Entrant]) -> list[str]:

@@ -3,8 +3,8 @@
 import asyncio
 import time
 
-from ownbench.records import Attempt, Grade, Run, Task, Transcript, Trial, Verdict, new_id
-from ownbench.running.work import Job
+from ownbench.records import AUDIT, Attempt, Grade, Run, Transcript, Trial, Verdict, new_id
+from ownbench.running.work import Job, Ungraded
 from ownbench.store import Store
 
 
@@ -20,6 +20,14 @@ class Recorder:
 
     async def trial(self, job: Job, attempt: Attempt) -> str:
         """The trial's id, once it is committed."""
+        trial_id = self.hold(job, attempt)
+        await asyncio.sleep(0)  # replies that arrived in the same instant share one commit
+        if self._trials:
+            self.flush()
+        return trial_id
+
+    def hold(self, job: Job, attempt: Attempt) -> str:
+        """A trial for the next commit."""
         entrant = job.entrant
         trial = Trial(
             new_id(),
@@ -41,14 +49,12 @@ class Recorder:
         )
         self._trials.append((trial, attempt.transcript))
         self.new_trials += attempt.outcome.counts
-        await asyncio.sleep(0)  # replies that arrived in the same instant share one commit
-        if self._trials:
-            self.flush()
         return trial.id
 
-    def grade(self, task: Task, trial_id: str, verdict: Verdict) -> None:
-        key = self._run.grade_key(task)
-        self._grades.append(Grade(new_id(), trial_id, key, task.grading.kind, time.time(), verdict))
+    def grade(self, graded: Ungraded, verdict: Verdict) -> None:
+        run, task = self._run, graded.task
+        key, grader = (run.audit_key, AUDIT) if graded.audit else (run.grade_key(task), task.grading.kind)
+        self._grades.append(Grade(new_id(), graded.trial, key, grader, time.time(), verdict))
         if verdict.transcript:
             self.flush()
 

@@ -7,16 +7,18 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from ownbench.analysis import Column, Report, Results, leaderboard
+from ownbench.analysis import Column, Results
 from ownbench.errors import InputError
-from ownbench.graders import Tools
+from ownbench.graders import Tools, grader_for
 from ownbench.harnesses import HARNESSES, Harness, Services
 from ownbench.providers import Client, ClientPool
-from ownbench.records import Config, Ending, Run, digest
+from ownbench.records import Config, Ending, Run, Task, Transcript, digest
 from ownbench.running.planner import Order, manifest, stored_results
 from ownbench.running.recorder import Recorder
+from ownbench.running.sandboxes import sandboxes_for
 from ownbench.running.scheduler import Progress, Scheduler
-from ownbench.running.work import Ungraded, distinct, to_ask, to_grade
+from ownbench.running.work import Ungraded, distinct, one_more, to_ask, to_audit, to_grade
+from ownbench.sandbox import SandboxError, Workspaces
 from ownbench.store import Store
 
 # These are billed beyond the tokens' price, so a request's worst case cannot be known.
@@ -29,14 +31,13 @@ class Watcher(Protocol):
     def progress(self, progress: Progress) -> None: ...
 
 
-async def carry_out(store: Store, order: Order, watcher: Watcher) -> Report:
+async def carry_out(store: Store, order: Order, watcher: Watcher) -> Results:
     """Everything that can be refused is refused before the first request."""
-    with _alone(store, order):
+    with _alone(store, order), contextlib.closing(Workspaces(order.sandbox, order.private)) as workspaces:
         run = manifest(store, order)
         clients = ClientPool(order.budget, order.concurrency)
         async with contextlib.aclosing(clients):
-            results = await _work(store, order, run, clients, watcher)
-    return leaderboard(results, warnings=run.warnings)
+            return await _work(store, order, run, clients, workspaces, watcher)
 
 
 @contextlib.contextmanager
@@ -51,12 +52,24 @@ def _alone(store: Store, order: Order) -> Iterator[None]:
         yield
 
 
-async def _work(store: Store, order: Order, run: Run, clients: ClientPool, watcher: Watcher) -> Results:
+async def _work(
+    store: Store, order: Order, run: Run, clients: ClientPool, workspaces: Workspaces, watcher: Watcher
+) -> Results:
     before = stored_results(store, run, order.suite)
-    columns, backlog = to_ask(before), to_grade(before, rejudge=order.rejudge)
-    services = Services(clients, order.systems, order.concurrency)
+    columns, backlog = _what_is_left(store, before, order)
+    run = replace(run, sandboxes=sandboxes_for(columns, backlog, workspaces))
+    tools = Tools(_judge(run, columns, backlog, clients), order.graders, workspaces)
+    services = Services(
+        clients=clients,
+        workspaces=workspaces,
+        solution=lambda task: grader_for(task.grading).solution(task, tools),
+        functions=order.systems,
+        handed_in=order.handed_in,
+        concurrency=order.concurrency,
+    )
     harnesses = {column.config.name: _harness(column.config, services, order) for column in columns}
-    judge = _judge(run, columns, backlog, clients)
+    if order.handed_in:
+        await _check_applies(order.tasks[0], order.handed_in, workspaces)
     reused = [
         result.finished
         for column in distinct(before.columns)
@@ -69,7 +82,7 @@ async def _work(store: Store, order: Order, run: Run, clients: ClientPool, watch
         watcher.warn(warning)
     store.runs.start(run, order.suite.tasks)
     recorder = Recorder(store, run)
-    scheduler = Scheduler(store, recorder, harnesses, Tools(judge, order.graders), clients.ledger)
+    scheduler = Scheduler(store, recorder, harnesses, tools, clients.ledger)
     interrupted = True
     try:
         await scheduler.work(columns, backlog, watcher.progress)
@@ -89,7 +102,8 @@ async def _work(store: Store, order: Order, run: Run, clients: ClientPool, watch
             spend=clients.ledger.spend(),
             uncovered_usd=clients.ledger.refused,
             unfinished=unfinished,
-            stopped=scheduler.stopped | ({"The judge": judge.stopped} if judge and judge.stopped else {}),
+            stopped=scheduler.stopped
+            | ({"The judge": tools.judge.stopped} if tools.judge and tools.judge.stopped else {}),
         )
         used = [
             result.trial
@@ -110,22 +124,50 @@ def _harness(config: Config, services: Services, order: Order) -> Harness:
         raise error.at(config.name) from None
 
 
+def _what_is_left(store: Store, results: Results, order: Order) -> tuple[list[Column], list[Ungraded]]:
+    if order.command == "audit":
+        return [], to_audit(store, results)
+    if order.command == "record":
+        return one_more(results), []
+    return to_ask(results), to_grade(results, rejudge=order.rejudge)
+
+
+async def _check_applies(task: Task, handed_in: Transcript, workspaces: Workspaces) -> None:
+    """A diff against the wrong commit is a slip of the user's, and must not be stored as an attempt."""
+    if task.workspace is None:
+        raise InputError("only a task with a repo can be recorded from a diff. Name another.", task.place)
+    try:
+        base = (await workspaces.prepared(task.workspace)).base
+    except SandboxError as error:
+        raise InputError(str(error), task.place) from None
+    try:
+        base.change(handed_in.diff or b"")
+    except SandboxError as error:
+        mend = (
+            f"Make it with: git add -A && git diff --cached --binary {(task.workspace.commit or 'HEAD')[:12]}"
+        )
+        raise InputError(f"it does not apply to the task's base ({error}). {mend}", "--diff") from None
+
+
 def _judge(
     run: Run, columns: Sequence[Column], backlog: Sequence[Ungraded], clients: ClientPool
 ) -> Client | None:
     to_be_asked = (cell.task for column in columns for cell in column.cells if cell.unasked())
-    if not run.judge or not any(task.judged for task in (*to_be_asked, *(each.task for each in backlog))):
+    judged = any(task.judged for task in (*to_be_asked, *(each.task for each in backlog)))
+    if not run.judge or not (judged or (backlog and run.command == "audit")):
         return None
-    if run.budget_usd is not None:
-        _require_metering(run.judge.config)
     try:
+        if run.budget_usd is not None:
+            _require_metering(run.judge.config)
         return clients.client(run.judge.config, judging=True)
     except InputError as error:
+        if all(entrant.config.is_baseline for entrant in run.entrants):
+            return None  # baselines run with no key
         raise error.at("the judge") from None
 
 
 def _require_metering(config: Config) -> None:
-    if config.model is None:
+    if config.model is None or config.login:
         raise InputError("--budget cannot see what this spends. Run it without a budget.", config.name)
     if config.price is None:
         mend = "Give one in ownbench.yaml, as price: {input: 0.2, output: 0.6} in USD a million tokens."

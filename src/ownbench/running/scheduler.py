@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ownbench.analysis import Column
-from ownbench.graders import GRADERS, Tools, grade
-from ownbench.harnesses import Harness, prompt_for
+from ownbench.graders import GRADERS, Tools, audit, grade
+from ownbench.harnesses import Abandoned, Harness, prompt_for
 from ownbench.providers import Ledger
 from ownbench.records import Attempt, Outcome, Spend, Transcript
 from ownbench.running.recorder import Recorder
@@ -83,7 +83,11 @@ class Scheduler:
             if config.name in self.stopped or self._ledger.refused is not None:
                 self._total -= 1
                 continue
-            attempt = await self._harnesses[config.name].attempt(task, prompt_for(task, config))
+            try:
+                attempt = await self._harnesses[config.name].attempt(task, prompt_for(task, config))
+            except Abandoned as abandoned:
+                self._recorder.hold(job, abandoned.attempt)
+                raise asyncio.CancelledError from None
             await self._record(job, attempt)
 
     async def _record(self, job: Job, attempt: Attempt) -> None:
@@ -101,7 +105,8 @@ class Scheduler:
             await self._grade(ungraded, attempt.transcript)
 
     def _queue_for(self, ungraded: Ungraded) -> asyncio.Queue[Ungraded]:
-        return self._for_judge if ungraded.task.judged else self._for_machine
+        waits_on_judge = ungraded.audit or (ungraded.task.judged and not ungraded.task.workspace)
+        return self._for_judge if waits_on_judge and self._tools.judge else self._for_machine
 
     async def _keep_grading(self, queue: asyncio.Queue[Ungraded]) -> None:
         """Replies wait in the store rather than in memory, however far grading falls behind."""
@@ -112,8 +117,11 @@ class Scheduler:
             await asyncio.sleep(0)  # a long backlog of instant grades must not stall the replies
 
     async def _grade(self, ungraded: Ungraded, transcript: Transcript) -> None:
-        verdict = await grade(ungraded.task, ungraded.outcome, transcript, self._tools)
-        self._recorder.grade(ungraded.task, ungraded.trial, verdict)
+        if ungraded.audit:
+            verdict = await audit(ungraded.task, transcript, self._tools)
+        else:
+            verdict = await grade(ungraded.task, ungraded.outcome, transcript, self._tools)
+        self._recorder.grade(ungraded, verdict)
         self._finished(failed=verdict.score is None)
 
     def _finished(self, *, failed: bool) -> None:

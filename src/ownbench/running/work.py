@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ownbench.analysis import Cell, Column, Results
+from msgspec.structs import replace
+
+from ownbench.analysis import Cell, Column, Results, auditable
 from ownbench.graders import GRADERS
 from ownbench.records import Entrant, Outcome, Result, Task
+from ownbench.store import Store
 
 
 class Job(NamedTuple):
@@ -18,6 +21,7 @@ class Ungraded(NamedTuple):
     task: Task
     trial: str
     outcome: Outcome
+    audit: bool = False
 
 
 def distinct(columns: Sequence[Column]) -> list[Column]:
@@ -30,7 +34,7 @@ def distinct(columns: Sequence[Column]) -> list[Column]:
 
 def to_ask(results: Results) -> list[Column]:
     """Grading asks no model, but a baseline is free and the reference changes with the answer key."""
-    may_ask = [each for each in results.columns if results.run.command == "run" or each.config.is_baseline]
+    may_ask = [each for each in results.columns if results.run.attempts or each.config.is_baseline]
     return [column for column in distinct(may_ask) if trials_to_ask(column)]
 
 
@@ -48,11 +52,26 @@ def jobs(columns: Sequence[Column]) -> Iterator[Job]:
                     yield Job(column.entrant, column.cells[position], attempt)
 
 
+def to_audit(store: Store, results: Results) -> list[Ungraded]:
+    due = {each.result.trial: each for each in auditable(store, results) if not each.is_done}
+    return [Ungraded(each.task, trial, each.result.outcome, audit=True) for trial, each in due.items()]
+
+
+def one_more(results: Results) -> list[Column]:
+    """An attempt that is handed in is always a new one."""
+    return [
+        replace(column, cells=[replace(cell, planned=len(cell.attempts) + 1) for cell in column.cells])
+        for column in results.columns
+    ]
+
+
 def to_grade(results: Results, *, rejudge: bool) -> list[Ungraded]:
     def is_due(task: Task, result: Result) -> bool:
         if result.score is None:
             return True
-        return rejudge if task.judged else results.run.command == "grade" or GRADERS[task.grading.kind].opaque
+        if result.judged:
+            return rejudge
+        return results.run.command == "grade" or GRADERS[task.grading.kind].opaque
 
     return [
         Ungraded(cell.task, result.trial, result.outcome)

@@ -40,6 +40,10 @@ class Runs:
         """Oldest first."""
         return [_run(*row) for row in self._db.execute(f"{_SELECT} ORDER BY seq")]
 
+    def graded(self) -> list[Run]:
+        """Without audits, whose judge need not be the one that grades are held to."""
+        return [run for run in self.all() if run.command != "audit"]
+
     def suite(self, run: Run) -> Suite:
         """The tasks as they were when `run` started."""
         (held,) = self._db.execute("SELECT tasks FROM runs WHERE id = ?", (run.id,)).fetchone()

@@ -64,6 +64,10 @@ class Trials:
             found.append(msgspec.convert(fields | {"usage": _usage(row[_USAGE])}, Trial))
         return found
 
+    def last_of(self, fingerprint: str) -> str:
+        query = "SELECT id FROM trials WHERE fingerprint = ? ORDER BY seq DESC LIMIT 1"
+        return str(self._db.execute(query, (fingerprint,)).fetchone()[0])
+
     def transcript(self, trial_id: str) -> Transcript:
         query = "SELECT transcripts.* FROM transcripts JOIN trials ON trial = seq WHERE id = ?"
         _, *exchange, diff, work = self._db.execute(query, (trial_id,)).fetchone()

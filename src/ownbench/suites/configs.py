@@ -1,6 +1,7 @@
 """From ownbench.yaml, `-c` and `-m` to resolved configurations."""
 
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,8 +14,11 @@ from ownbench.suites.project import SETTINGS_FILE, Project
 from ownbench.suites.secrets import keys_hidden, reject_keys
 from ownbench.validation import Section, build, convert, fields_of, place_of, reject_unknown, require_mapping
 
-_KEYS = [key for key in fields_of(Config) if key not in ("name", "dependencies", "harness_version")]
-_NOT_SHARED = ("model", "harness")
+_KEYS = [
+    key for key in fields_of(Config) if key not in ("name", "dependencies", "harness_version", "unboxed")
+]
+_NOT_SHARED = ("model", "harness", "command", "login")
+_FOR_AGENTS = ("command", "mounts", "env", "allow_hosts", "login")
 # These would get round the token limit, and so the budget, or change what the model is shown.
 _OURS_TO_SEND = (
     "model models messages input contents stream n best_of max_tokens max_completion_tokens max_output_tokens"
@@ -61,6 +65,12 @@ class Configs:
         """From a model's name, or a mapping of a configuration's keys."""
         return self._resolved(name, value, place, _KEYS)
 
+    def model_of(self, name: str) -> str | None:
+        """The model that a name is declared with, if any. Nothing is resolved or needs to be installed."""
+        value = self._named.get(name)
+        model = value.get("model") if isinstance(value, Mapping) else value
+        return None if model is None else str(model)
+
     def judge(self, given: str | Mapping[str, Any] | None = None) -> Config | None:
         """The judge has its own instructions, so its configuration's prompts are dropped."""
         settings = self._project.settings
@@ -106,22 +116,31 @@ class Configs:
             return Config(name=name, harness=config.harness)
         reject_keys(config, values)
         try:
-            needs_model = HARNESSES[config.harness].needs_model
+            harness = HARNESSES[config.harness]
             if config.model:
                 config = self._for_its_provider(config, stated, values)
-            elif needs_model:
+            elif harness.needs_model:
                 raise InputError(f'{name} needs a model. Add one, as in "model: ollama/qwen3".')
+            if not harness.is_agent:
+                config = _without_agent_keys(config, stated, values)
+            return harness.resolve(self._with_paths(config, values))
         except InputError as error:
             raise error.at(place) from None
+
+    def _with_paths(self, config: Config, values: Section) -> Config:
         folder = (self._project.file or self._project.root / SETTINGS_FILE).parent
-        paths = [
-            self._project.locate(path, folder, values.places["depends_on"]) for path in config.depends_on
+
+        def located(key: str) -> list[Path]:
+            return [self._project.locate(path, folder, values.places[key]) for path in getattr(config, key)]
+
+        if paths := located("depends_on"):
+            config = replace(config, dependencies=digest(list(map(self._project.digest_of, paths))))
+        # An absolute path is mounted as it is written, since a command may name it so, links and all.
+        mounts = [
+            written if written.startswith("/") else str(path)
+            for written, path in zip(config.mounts, located("mounts"), strict=True)
         ]
-        return (
-            replace(config, dependencies=digest(list(map(self._project.digest_of, paths))))
-            if paths
-            else config
-        )
+        return replace(config, mounts=tuple(mounts))
 
     def _for_its_provider(self, config: Config, own: Mapping[str, Any], values: Section) -> Config:
         if not config.model_id:
@@ -163,3 +182,10 @@ def _check_extra_body(config: Config, values: Section) -> None:
         if key in (config.extra_body or {}):
             problem = f'extra_body cannot set "{key}", which ownbench controls. Remove it.'
             raise InputError(problem, values.places["extra_body"])
+
+
+def _without_agent_keys(config: Config, own: Mapping[str, Any], values: Section) -> Config:
+    for key in _FOR_AGENTS:
+        if own.get(key) is not None:
+            raise InputError(f'{key} is only for agents. Remove it, or set "harness".', values.places[key])
+    return replace(config, mounts=(), env=None, allow_hosts=())

@@ -13,7 +13,7 @@ from ownbench.suites.project import Project
 from ownbench.validation import Section, build, convert, fields_of, place_of, require_mapping
 
 _AS_WRITTEN = ("setup", "image", "env", "allow_hosts", "context_files")
-GOLDEN_KEYS = (
+KEYS = (
     "repo",
     "base_commit",
     *_AS_WRITTEN,
@@ -27,8 +27,26 @@ GOLDEN_KEYS = (
 _GRADER_OF_CATEGORY = {"tests": "written-tests", "review": "review", "trap": "trap"}
 
 
+def fields_of_task(own: Section, defaults: Section) -> Section | None:
+    """The task's own fields over its file's, or `None` for a task with no repository."""
+    if own.keys().isdisjoint(KEYS) and defaults.keys().isdisjoint(KEYS):
+        return None
+    fields = Section(own.place)
+    for given in (defaults, own):
+        for key in given:
+            fields[key], fields.places[key] = given[key], given.place_of(key)
+    if isinstance(defaults.get("grading"), Section) and isinstance(own.get("grading"), Section):
+        fields["grading"] = Section(own["grading"].place, defaults["grading"] | own["grading"])
+        fields["grading"].places = defaults["grading"].places | own["grading"].places
+    return fields
+
+
+def rubric(fields: Section) -> str | None:
+    """Only reviews read it, so a run does not need it to be there."""
+    return convert(str, fields["rubric"], "rubric", fields.place_of("rubric")) if "rubric" in fields else None
+
+
 def workspace(project: Project, fields: Section, folder: Path) -> Workspace:
-    """`fields` are the task's own, over its file's."""
     types = fields_of(Workspace)
     values = {
         key: convert(types[key].type, fields[key], key, place_of(fields, key))
@@ -61,8 +79,18 @@ def workspace(project: Project, fields: Section, folder: Path) -> Workspace:
     return made
 
 
-def grader_spec(fields: Section, category: str | None) -> dict[str, Any]:
-    """`grading` and its neighbours, as the grader that the category calls for."""
+def grader_spec(fields: Section, category: str | None, named: Any, named_at: str) -> tuple[Any, str]:
+    """`grading` and its neighbours as the grader that the category calls for, with its place.
+
+    A task with another grader, or with only an answer, is a question about the repository.
+    """
+    kind = _GRADER_OF_CATEGORY.get((category or "").lower(), "tests")
+    if named not in (None, "tests", *_GRADER_OF_CATEGORY.values()):
+        if "grading" in fields:
+            raise InputError('a task has either "grading" or another "grader". Remove one.', named_at)
+        return named, named_at
+    if named is None and kind == "tests" and "answer" in fields and "grading" not in fields:
+        return None, named_at
     place = place_of(fields, "grading")
     written = require_mapping(fields.get("grading", {}), "grading", place)
     options = Section(place, written)
@@ -73,7 +101,7 @@ def grader_spec(fields: Section, category: str | None) -> dict[str, Any]:
     if (hidden := options.get("hidden_tests")) is not None:
         listed = hidden if isinstance(hidden, list) else [hidden]
         options["hidden_tests"] = [{"from": each} if isinstance(each, str) else each for each in listed]
-    return {_GRADER_OF_CATEGORY.get(category or "", "tests"): options}
+    return {kind if named in (None, "tests") else named: options}, place
 
 
 def without_answers(made: Workspace, project: Project, answers: list[Path]) -> Workspace:
@@ -108,7 +136,9 @@ def _base(project: Project, fields: Section, folder: Path, place: str) -> Worksp
         repo = source.mirror(written, name)
     else:
         try:
-            repo = project.locate(written, folder, place_of(fields, "repo"), root_first=True)
+            repo = project.locate(
+                written, project.root if written == "." else folder, place_of(fields, "repo")
+            )
         except InputError as error:
             raise InputError(
                 f"{error.problem} Or name one under repos. {suggestion(written, repos) if repos else ''}".strip(),

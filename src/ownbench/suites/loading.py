@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ownbench.errors import InputError
 from ownbench.records import Reading, Suite, SuiteInfo, Task, digest
+from ownbench.suites import golden
 from ownbench.suites.documents import DOCUMENT_FORMATS, read_documents
 from ownbench.suites.project import SETTINGS_FILE, Project, expanded, is_there
 from ownbench.suites.rows import Columns
@@ -132,11 +133,16 @@ class _Loader:
         header, listed = (
             (document, document.get("tasks") or []) if has_header else (Section(f"{name}:1"), document)
         )
-        shared = [key for key in (*KEYS, *ALIASES) if ALIASES.get(key, key) not in _NEVER_SHARED]
+        shared = [
+            key for key in (*KEYS, *golden.KEYS, *ALIASES) if ALIASES.get(key, key) not in _NEVER_SHARED
+        ]
         reject_unknown(header, (*_HEADER_KEYS, *shared), "", name)
         items = listed if isinstance(listed, list) else [listed]
         place = place_of(header, "tasks")
-        if not has_header and (self._reading.columns or format_of(file) == ".json"):
+        is_golden = any(
+            isinstance(item, Mapping) and {"grading", "base_commit"} & item.keys() for item in items
+        )
+        if not (has_header or is_golden) and (self._reading.columns or format_of(file) == ".json"):
             # This is data that a program wrote, with names of its own.
             return self.from_rows((_as_row(item, place) for item in items), header, file.parent)
         written = (canonical(require_mapping(item, "a task", place), place) for item in items)

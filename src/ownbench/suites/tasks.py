@@ -8,8 +8,9 @@ from typing import Any
 import msgspec
 
 from ownbench.errors import InputError
-from ownbench.graders import GRADERS, Grader, usual_grader
+from ownbench.graders import GRADERS, Golden, Grader, usual_grader
 from ownbench.records import Grading, Message, Task, digest
+from ownbench.suites import golden
 from ownbench.suites.project import Project
 from ownbench.tabular import json_decoder, keyed_row
 from ownbench.templates import PROMPT_NAMES, listing, template
@@ -67,7 +68,7 @@ def split_tags(text: str) -> list[str]:
 
 def canonical(written: Mapping[str, Any], place: str) -> Section:
     """A task from a document, under its fields' own names. An unknown key is an error."""
-    reject_unknown(written, (*KEYS, *ALIASES), "", place)
+    reject_unknown(written, (*KEYS, *golden.KEYS, *ALIASES), "", place)
     fields = Section(place_of(written, fallback=place))
     for key, value in written.items():
         field = ALIASES.get(key, key)
@@ -114,6 +115,10 @@ class TaskMaker:
 
         spec, spec_place = self._given(own, "grader")
         answer, answer_place = self._given(own, "answer")
+        if in_repository := golden.fields_of_task(own, self._defaults):
+            values["workspace"] = golden.workspace(self._project, in_repository, self._folder)
+            values["rubric"] = golden.rubric(in_repository)
+            spec, spec_place = golden.grader_spec(in_repository, values.get("category"), spec, spec_place)
         spec = "json" if spec is None and isinstance(answer, Mapping) else spec
         grading = None if spec is None else self._grading(spec, spec_place)
         answers = _answers(answer, grading[0].kind if grading else None, answer_place)
@@ -121,6 +126,12 @@ class TaskMaker:
             grading = self._grading(usual_grader(answers, values.get("choices", ())), own.place)
         shared, grader, grading_hash = grading
 
+        if in_repository:
+            private = [
+                *map(Path, (shared.files or {}).values()),
+                self._project.root / own.place.rpartition(":")[0],
+            ]
+            values["workspace"] = golden.without_answers(values["workspace"], self._project, private)
         values["id"] = values.get("id") or _default_id(values)
         task = Task(
             grading=shared,
@@ -217,7 +228,8 @@ def _as_typed(value: Any) -> Any:
 
 def _default_id(values: Mapping[str, Any]) -> str:
     shown = [values["prompt"], *filter(None, map(values.get, ("history", "choices", "system")))]
-    return digest(shown)[:12]
+    start = [values["workspace"].tree] if "workspace" in values else []
+    return digest(shown + start)[:12]
 
 
 def _grader(spec: Any, place: str) -> tuple[str, Grader]:
@@ -234,7 +246,8 @@ def _grader(spec: Any, place: str) -> tuple[str, Grader]:
         raise error.at(place) from None
     if isinstance(options, str) and grader.shorthand:
         options = {grader.shorthand: options}
-    return kind, build(grader, {} if options is None else options, kind, place)
+    under = "grading" if issubclass(grader, Golden) else kind
+    return kind, build(grader, {} if options is None else options, under, place)
 
 
 def _answers(answer: Any, kind: str | None, place: str) -> tuple[str, ...]:

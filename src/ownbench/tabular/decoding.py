@@ -81,3 +81,12 @@ def _western(data: bytes, place: str) -> str:
     if "\ufffd" in text or b"\1\1\1\1" in high or partly_utf8:
         raise InputError(f"the text is in a mixed or unknown encoding. {_MEND}", place)
     return text
+
+
+def read_diff(path: Path) -> bytes:
+    """A patch's bytes, since line ends are part of it. PowerShell saves one as UTF-16 with new line ends."""
+    data = read_bytes(path, str(path))
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return read_text(path, str(path)).encode()
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n") if data.partition(b"\n")[0].endswith(b"\r") else data

@@ -12,11 +12,16 @@ import yaml
 from ownbench.analysis import RunDetail, TaskDetail, TrialDetail
 from ownbench.analysis.formats import UNKNOWN, dollars, duration, plain_number
 from ownbench.analysis.tables import Table
-from ownbench.records import Run, Transcript
+from ownbench.records import AUDIT, Grade, Run, Transcript
+from ownbench.sandbox import shortened
 from ownbench.terminal.screen import Screen
 from ownbench.text import counted, excerpt
 
 Detail = RunDetail | TrialDetail | TaskDetail
+
+# In bytes. --json has the whole of each.
+_SHOWN_STEP = 4000
+_SHOWN_LOG = 8000
 
 
 def as_document(detail: Detail) -> dict[str, Any]:
@@ -31,7 +36,10 @@ def as_document(detail: Detail) -> dict[str, Any]:
         | {"transcript": grade.verdict.transcript and _decoded(grade.verdict.transcript)}
         for grade in detail.grades
     ]
-    return msgspec.structs.asdict(detail.trial) | _decoded(detail.transcript) | {"grades": grades}
+    transcript = detail.transcript
+    diff = None if transcript.diff is None else transcript.diff.decode(errors="replace")
+    work = {"diff": diff, "steps": transcript.steps, "log": transcript.log, "by_hand": transcript.by_hand}
+    return msgspec.structs.asdict(detail.trial) | _decoded(transcript) | work | {"grades": grades}
 
 
 def print_detail(detail: Detail) -> None:
@@ -61,7 +69,7 @@ def print_runs(runs: Sequence[Run]) -> None:
 
 
 def _print_trial(screen: Screen, detail: TrialDetail) -> None:
-    trial, transcript = detail.trial, _decoded(detail.transcript)
+    trial = detail.trial
     screen.line(f"Trial {trial.id}: {trial.config} at {trial.task}, attempt {trial.attempt}", "bold")
     finished = datetime.fromtimestamp(trial.finished, UTC).astimezone()
     screen.line(
@@ -75,17 +83,55 @@ def _print_trial(screen: Screen, detail: TrialDetail) -> None:
             f"Tokens: {trial.usage.prompt:,} in ({trial.usage.cache_read:,} cached), "
             f"{trial.usage.output:,} out"
         )
-    if transcript["request"]:
-        screen.section("Request", _as_yaml(transcript["request"]))
+    _print_work(screen, detail.transcript)
     if trial.error:
         screen.section("Error", trial.error)
     if trial.outcome.counts:
-        screen.section("Reply", transcript["output"])
-    for grade in reversed(detail.grades):
-        verdict = grade.verdict
-        title = "Grade" if grade is detail.grades[-1] else "Earlier grade"
-        extracted = "" if verdict.extracted is None else f"\nExtracted: {verdict.extracted}"
-        screen.section(f"{title}: {plain_number(verdict.score)} ({grade.grader})", verdict.reason + extracted)
+        screen.section("Reply", detail.transcript.output)
+    if detail.transcript.diff is not None:
+        screen.section("Diff", detail.transcript.diff.decode(errors="replace").rstrip() or "(no change)")
+    _print_grades(screen, detail.grades)
+
+
+def _print_work(screen: Screen, transcript: Transcript) -> None:
+    if transcript.by_hand:
+        screen.section("By hand", _as_yaml(msgspec.to_builtins(transcript.by_hand)))
+    if transcript.request and not transcript.steps:
+        screen.section("Request", _as_yaml(json.loads(transcript.request)))
+    for number, step in enumerate(transcript.steps, 1):
+        title = {"said": "the model says", "call": f"it calls {step.tool}", "result": "the result"}[step.kind]
+        screen.section(f"Step {number}: {title}", shortened(step.command or step.text, _SHOWN_STEP))
+    if transcript.log:
+        screen.section("Log", shortened(transcript.log, _SHOWN_LOG).rstrip())
+
+
+def print_grades(detail: TrialDetail) -> None:
+    screen = Screen()
+    screen.line(
+        f"Trial {detail.trial.id}: {detail.trial.config} at {detail.trial.task}, attempt {detail.trial.attempt}",
+        "bold",
+    )
+    _print_grades(screen, detail.grades)
+
+
+def _print_grades(screen: Screen, grades: Sequence[Grade]) -> None:
+    present = next((grade for grade in reversed(grades) if grade.grader != AUDIT), None)
+    for grade in reversed(grades):
+        verdict, details = grade.verdict, grade.verdict.details or {}
+        lines = [verdict.reason, *(f"Flag: {flag}" for flag in verdict.flags)]
+        if "diff_lines" in details:
+            against = (
+                f", against {details['reference_lines']:,} in the reference"
+                if "reference_lines" in details
+                else ""
+            )
+            lines.append(f"{counted(details['diff_lines'], 'line')} changed{against}")
+        elif verdict.extracted:
+            lines.append(f"Extracted: {verdict.extracted}")
+        title = f"{'Grade' if grade is present else 'Earlier grade'}: {plain_number(verdict.score)} ({grade.grader})"
+        screen.section("Audit" if grade.grader == AUDIT else title, "\n".join(lines))
+        if grade is present and verdict.score != 1 and details.get("log"):
+            screen.section("Grading log", shortened(details["log"], _SHOWN_LOG).rstrip())
 
 
 def _print_task(screen: Screen, detail: TaskDetail) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ownbench.analysis import Report
+from ownbench.analysis import Audit, Report
 from ownbench.analysis.formats import UNKNOWN, dollars
 from ownbench.analysis.tables import Table, footing, heading, tables
 from ownbench.running import Estimate
@@ -59,6 +59,20 @@ def print_estimate(estimate: Estimate) -> None:
     cost = "at a cost that is not wholly known" if total is None else f"for about {dollars(total)}"
     screen.line()
     screen.line(f"This would run {counted(estimate.trials, 'trial')} {cost}. Nothing was sent.")
+
+
+def print_audit(audit: Audit) -> None:
+    screen = Screen()
+    screen.line(
+        f"The judge read {counted(audit.audited, 'passing trial')} and flagged {len(audit.flagged):,}.",
+        "bold",
+    )
+    for each in audit.flagged:
+        screen.section(f"{each.config} at {each.task} (ownbench show {each.trial})", "\n".join(each.flags))
+    unread = (
+        [f"{counted(audit.missing, 'trial')} could not be audited. Run this again."] if audit.missing else []
+    )
+    _print_notes(screen, [*unread, *audit.notes, f"These audits cost {dollars(audit.judge_cost_usd)}."])
 
 
 def _print_notes(screen: Screen, notes: Collection[str]) -> None:

@@ -1,0 +1,273 @@
+"""Most of these need an engine, and OWNBENCH_TEST_IMAGE to name an image with python3, venv and pip in it."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import pytest
+
+from ownbench.records import Limits, Workspace
+from ownbench.sandbox import Mount, Places, SandboxError, Workspaces
+from ownbench.sandbox.container import Docker, Podman, read_only
+from ownbench.sandbox.protocol import Layout
+
+IMAGE = os.environ.get("OWNBENCH_TEST_IMAGE")
+ENGINES = {"docker": Docker, "podman": Podman}
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def engine(request):
+    if not IMAGE:
+        pytest.skip("OWNBENCH_TEST_IMAGE names no image to try containers with")
+    if problem := ENGINES[request.param]().problem():
+        pytest.skip(problem)
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def workspaces(engine):
+    with contextlib.closing(Workspaces(engine)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def in_box(workspaces):
+    def run(work, mounts=(), hidden=(), image=IMAGE, **fields):
+        async def main():
+            async with (
+                workspaces.view(Workspace(image=image, **fields)) as view,
+                view.box(mounts, hidden) as box,
+            ):
+                return await work(box)
+
+        return asyncio.run(main())
+
+    return run
+
+
+@pytest.fixture
+def derive(engine, tmp_path):
+    tag = f"localhost/ownbench-test:{uuid.uuid4().hex}"
+
+    def build(*lines):
+        (tmp_path / "Dockerfile").write_text("\n".join([f"FROM {IMAGE}", *lines]))
+        subprocess.run([engine, "build", "--network=none", "--tag", tag, tmp_path], check=True)
+        return tag
+
+    yield build
+    subprocess.run([engine, "rmi", tag], check=False)
+
+
+def saying(*commands):
+    async def work(box):
+        return [(await box.run(command, seconds=120)).log for command in commands]
+
+    return work
+
+
+def containers(engine):
+    return set(subprocess.check_output([engine, "ps", "--all", "--quiet"], text=True).split())
+
+
+def test_an_edit_to_a_prepared_workspace_is_captured_and_nothing_is_left(engine, workspaces, repository):
+    repository.commit({"price.py": "rate = 1\n"})
+    workspace = repository.workspace(image=IMAGE, setup=("echo $VIRTUAL_ENV > made",))
+
+    async def main():
+        async with workspaces.view(workspace) as view:
+            async with view.box() as box:
+                [made] = await saying("cat made; echo 'rate = 2' > price.py; sleep 600 &")(box)
+            return made, (await view.capture())[0]
+
+    before = containers(engine)
+    made, patch = asyncio.run(main())
+    assert made == "/env/python"
+    assert b"-rate = 1\n+rate = 2\n" in patch
+    assert b"made" not in patch
+    assert containers(engine) <= before
+    assert not list(Path(os.environ["OWNBENCH_CACHE"]).glob("scratch/*/*"))
+
+
+def test_a_box_has_no_privileges_no_network_and_none_of_the_hosts_variables(engine, in_box, monkeypatch):
+    monkeypatch.setenv("no_proxy", "of-the-host")
+    expected = {
+        "id -un": "agent",
+        "awk '/^(CapBnd|NoNewPrivs)/ {print $2 + 0}' /proc/self/status": "0\n1",
+        "awk '$2 == \"/\" {print substr($4, 1, 2)}' /proc/mounts": "ro",
+        "tail -n +2 /proc/net/route": "",
+        "cat /proc/[0-9]*/environ 2>/dev/null | grep -c of-the-host": "0",
+        "touch ~/a /tmp/a /env/a /app/a && command -v python": "/env/python/bin/python",
+    }
+    *answers, user = in_box(saying(*expected, "id -u"))
+    assert dict(zip(expected, answers, strict=True)) == expected
+    assert user != "0" or "rootless" in subprocess.check_output([engine, "info"], text=True)
+
+
+def test_any_bytes_pass_through_files_and_tunnels(in_box):
+    content = bytes(range(256)) * 4096
+
+    class Shout(asyncio.Protocol):
+        def connection_made(self, transport):
+            self.transport = transport
+
+        def data_received(self, data):
+            self.transport.write(data.upper())
+
+    async def work(box):
+        await box.write("bytes", content)
+        client = f"s = socket.create_connection(('localhost', {await box.listen(Shout)})); s.send(b'a')"
+        heard = await box.run(["python", "-c", f"import socket; {client}; print(s.recv(1))"], seconds=120)
+        return await box.read("bytes"), heard.log
+
+    assert in_box(work) == (content, "b'A'")
+
+
+def test_mounts_are_read_only_and_masked(in_box, tmp_path):
+    tool = tmp_path / 'a, "tool"'
+    for name in ("shown", "key", "private/answer", "private/wanted"):
+        (tool / name).parent.mkdir(parents=True, exist_ok=True)
+        (tool / name).write_text(f"{name}\n")
+    mounts = [
+        Mount(tool, "/opt/tool"),
+        Mount(tool / "private/wanted", "/opt/tool/private/wanted"),
+        Mount(tool / "shown", "/home/agent/.config/tool/shown"),
+    ]
+    read, written, beside = in_box(
+        saying(
+            "cd /opt/tool; cat key shown private/*", "touch /opt/tool/new", "cd ~/.config/tool; touch a; ls"
+        ),
+        mounts,
+        [tool / "key", tool / "private"],
+    )
+    assert read == "shown\nprivate/wanted"
+    assert "Read-only" in written
+    assert beside == "a\nshown"
+
+
+@pytest.mark.parametrize(
+    ("command", "breach"),
+    [
+        ("python -c 'import time; x = b\"x\" * (200 << 20); time.sleep(100)'", "more than 100 MiB of memory"),
+        ("for i in $(seq 40); do sleep 100 & done; wait", "more than 20 processes"),
+    ],
+)
+def test_a_limit_ends_the_command_and_not_the_box(in_box, command, breach):
+    ended, after = in_box(saying(command, "echo alive"), limits=Limits(100, 20))
+    assert ended.endswith(f"[ended, because it used {breach}]")
+    assert after == "alive"
+
+
+def test_the_kernel_holds_limits_above_the_supervisors(in_box):
+    [held] = in_box(saying("cd /sys/fs/cgroup; cat memory.max pids.max"), limits=Limits(100, 20))
+    if "No such file" in held:
+        pytest.skip("this engine has no cgroup v2 limits")
+    assert held.split() == [str(612 << 20), "336"]
+
+
+_RUNNER = """
+import asyncio, sys
+from ownbench.records import Workspace
+from ownbench.sandbox import Workspaces
+
+async def main():
+    async with Workspaces(sys.argv[1]).view(Workspace(image=sys.argv[2])) as view, view.box() as box:
+        await box.run("setsid sleep 600 &", seconds=120)
+        print("running", flush=True)
+        await box.run(sys.argv[3], seconds=600)
+
+asyncio.run(main())
+"""
+
+
+@pytest.mark.parametrize("command", ["sleep 600", "while echo busy; do :; done"])
+def test_no_container_outlives_a_killed_runner(engine, command):
+    before = containers(engine)
+    with subprocess.Popen(
+        [sys.executable, "-c", _RUNNER, engine, IMAGE, command], stdout=subprocess.PIPE
+    ) as runner:
+        try:
+            assert runner.stdout.readline() == b"running\n"
+            [container] = containers(engine) - before
+        finally:
+            runner.kill()
+    deadline = time.monotonic() + 60
+    while container in containers(engine):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+def test_an_images_variables_and_packages_are_usable_with_what_setup_installs(in_box, derive):
+    install = (
+        'cd /opt/venv/lib/*/site-packages && echo "def main(): import late" > early.py && mkdir early-1.dist-info',
+        'printf "Name: early\\nVersion: 1\\n" > early-1.dist-info/METADATA',
+        'printf "[console_scripts]\\nearly = early:main\\n" > early-1.dist-info/entry_points.txt',
+        'printf "#!/opt/venv/bin/python\\nimport early; early.main()\\n" > /opt/venv/bin/early',
+        "chmod +x /opt/venv/bin/early",
+    )
+    image = derive(
+        f"RUN python3 -m venv --without-pip /opt/venv && {' && '.join(install)}",
+        "ENV PATH=/opt/venv/bin:/usr/local/bin:/usr/bin:/bin TOOL_HOME=/opt/a=b HOME=/root",
+        'ENTRYPOINT ["false"]',
+    )
+    setup = ("cd /env/python/lib/*/site-packages; echo 'print(\"late\")' > late.py",)
+    assert in_box(saying("echo $TOOL_HOME $HOME", "early"), image=image, setup=setup) == [
+        "/opt/a=b /home/agent",
+        "late",
+    ]
+
+
+def test_an_image_with_no_python_is_refused(engine, derive):
+    with pytest.raises(SandboxError, match="has no python3"):
+        ENGINES[engine]().tools(derive("ENV PATH=/nowhere"))
+
+
+def test_an_image_that_cannot_be_had_is_an_error_with_the_engines_log(engine):
+    with pytest.raises(SandboxError, match='cannot pull the image "--No Such Name"') as raised:
+        ENGINES[engine]().tools("--No Such Name")
+    assert "reference" in raised.value.log
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "problem"),
+    [
+        ("docker", None, "Docker is not installed. Install it"),
+        ("docker", "echo No daemon. >&2; exit 1", "Docker does not answer: No daemon. Start Docker"),
+        ("docker", """echo '{"ServerErrors": ["No daemon"]}'""", "Docker does not answer: No daemon. Start"),
+        ("docker", """echo '{"host": {}}'""", "does not seem to be Docker"),
+        ("podman", "exit 125", "Podman does not answer: status 125. Check that"),
+    ],
+)
+def test_a_problem_is_one_line_with_its_mend(name, script, problem, tmp_path, monkeypatch):
+    if script:
+        (tmp_path / name).write_text(f"#!{shutil.which('sh')}\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert problem in ENGINES[name]().problem()
+
+
+def test_mount_points_are_made_by_the_user_and_what_shows_already_is_not_mounted_again(tmp_path):
+    root, tool = tmp_path / "root", tmp_path / "tool"
+    (tool / "private").mkdir(parents=True)
+    (tool / "private/wanted").write_text("wanted")
+    (tool / "link").symlink_to("private/wanted")
+    mounts = (
+        Mount(tool / "private/wanted", "/opt/private/wanted"),
+        Mount(tool / "link", "/opt/link"),
+        Mount(tool, "/opt"),
+        Mount(tool / "link", f"{Places().home}/.config/rc"),
+    )
+    planned = read_only(Layout(root=root, mounts=mounts, hidden=(tool / "private",)))
+    assert [mount.target for mount in planned] == [
+        "/opt",
+        "/opt/private",
+        "/opt/private/wanted",
+        "/home/agent/.config/rc",
+    ]
+    assert (planned[1].source / "wanted").read_text() == ""
+    assert (root / "home/.config/rc").is_file()
