@@ -40,17 +40,15 @@ def grader_for(grading: Grading) -> Grader:
 
 async def grade(task: Task, outcome: Outcome, transcript: Transcript, tools: Tools) -> Verdict:
     """Never raises: a grader that breaks leaves the trial ungraded, and says why."""
-    reply = without_reasoning(transcript.output)
+    reply = without_reasoning(well_formed(transcript.output))
     if not reply:
-        only_reasoning = (
-            "the reply holds only reasoning" if transcript.output.strip() else "the reply is empty"
-        )
-        return Verdict(0.0, only_reasoning if outcome is Outcome.OK else f"{outcome}: {only_reasoning}")
+        reason = "the reply holds only reasoning" if transcript.output.strip() else "the reply is empty"
+        return Verdict(0.0, reason if outcome is Outcome.OK else f"{outcome}: {reason}", "")
     try:
         verdict = await grader_for(task.grading).grade(task, reply, tools)
     except Exception as error:
         verdict = Verdict(None, f"the {task.grading.kind} grader failed: {excerpt(repr(error), 300)}")
-    extracted = excerpt(reply, 200) if verdict.extracted is None and verdict.score else verdict.extracted
+    extracted = excerpt(reply, 200) if verdict.extracted is None else verdict.extracted
     return msgspec.structs.replace(
-        verdict, reason=well_formed(verdict.reason), extracted=extracted and well_formed(extracted)
+        verdict, reason=well_formed(verdict.reason), extracted=well_formed(extracted)
     )

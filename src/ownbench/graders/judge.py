@@ -1,11 +1,13 @@
 """A model that sees the ground truth and says pass or fail."""
 
-import re
+from string import ascii_uppercase
 from typing import ClassVar
 
 from ownbench.errors import InputError
+from ownbench.graders.abstention import abstains
 from ownbench.graders.protocol import Grader, Tools
-from ownbench.graders.reading import abstains, without_reasoning
+from ownbench.graders.reading import without_reasoning
+from ownbench.graders.ruling import read_ruling
 from ownbench.records import Attempt, Message, Outcome, Prompt, Task, Verdict, digest
 from ownbench.templates import template
 from ownbench.text import excerpt
@@ -23,12 +25,6 @@ _TRUTH = (
 )
 _CRITERIA = "A passing reply meets these criteria:\n{{criteria}}\n\n"
 _REPLY = "Reply:\n{{reply}}\n\nPASS or FAIL?"
-
-_VERDICT = re.compile(
-    r"[\W_]*(?:(?:(?:the|my|final) )*(?:verdict|grade|result|answer)(?: is)?[\W_]+)?"
-    r"(pass|fail)(?:e[sd]|s)?(?:[\W_]*$|[*_\"]*(?:[.:,]| [-–—]) (?!(?:or )?(?:pass|fail)))",
-    re.I,
-)
 
 
 class Judge(Grader, frozen=True):
@@ -62,7 +58,7 @@ class Judge(Grader, frozen=True):
             score,
             f"the judge {config.name} {reason}",
             excerpt(reply, 200),
-            abstained=score == 0 and abstains(reply),
+            abstained=score == 0 and abstains(reply, task),
             cost_usd=attempt.cost_usd,
             transcript=attempt.transcript,
         )
@@ -72,7 +68,8 @@ class Judge(Grader, frozen=True):
         marker = digest(reply)[:12]
         fenced = f"<<<reply {marker}\n{reply}\nreply {marker}>>>"
         turns = [f"[{turn.role}] {turn.content}" for turn in task.history]
-        asked = "\n\n".join(filter(None, [task.system, *turns, task.prompt, "\n".join(task.choices)]))
+        choices = "\n".join(map("{}. {}".format, ascii_uppercase, task.choices))
+        asked = "\n\n".join(filter(None, [task.system, *turns, task.prompt, choices]))
         values = {name: as_text(value) for name, value in (task.metadata or {}).items()}
         values |= dict.fromkeys(("prompt", "question"), asked) | dict.fromkeys(("reply", "output"), fenced)
         values |= {"answer": "\nor\n".join(task.answers), "criteria": self.criteria or ""}
@@ -84,16 +81,7 @@ def _ruling(attempt: Attempt, reply: str) -> tuple[float | None, str]:
     if attempt.outcome is not Outcome.OK:
         return None, f"gave no verdict: {attempt.error or attempt.outcome}"
     said = without_reasoning(attempt.transcript.output)
-    lines = [line.strip() for line in said.splitlines() if line.strip()]
-    if len(lines) > 1:
-        # A verdict that the judge only quotes from the reply is not its own.
-        quoted = {_letters(line) for line in reply.splitlines()}
-        lines = [line for line in lines if _letters(line) not in quoted]
-    verdicts = {match[1].lower() for line in lines if (match := _VERDICT.match(line))}
-    if len(verdicts) != 1:
+    passes = read_ruling(said, reply)
+    if passes is None:
         return None, f'gave no clear verdict: "{excerpt(said, 120)}"'
-    return float(verdicts == {"pass"}), f'said "{excerpt(said, 300)}"'
-
-
-def _letters(line: str) -> str:
-    return re.sub(r"[\W_]", "", line).lower()
+    return float(passes), f'said "{excerpt(said, 300)}"'

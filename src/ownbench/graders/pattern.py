@@ -1,5 +1,7 @@
 """A regular expression is found in the reply."""
 
+from collections import deque
+from itertools import islice
 from typing import ClassVar
 
 import regex
@@ -22,7 +24,7 @@ class Regex(Grader, frozen=True):
     ignore_case: bool = False
 
     def check(self, task: Task) -> None:
-        if self.pattern is None:
+        if not self.pattern:
             super().check(task)
         for pattern in self._patterns(task):
             try:
@@ -36,17 +38,19 @@ class Regex(Grader, frozen=True):
         flags = regex.IGNORECASE if self.ignore_case else 0
         for pattern in self._patterns(task):
             try:
-                matches = list(regex.finditer(pattern, reply, flags, timeout=_SECONDS))
+                found = regex.finditer(pattern, reply, flags, timeout=_SECONDS)
+                # Only a capture that is held to an answer needs the last match.
+                matches = deque(found if self.pattern and task.answers else islice(found, 1), maxlen=1)
             except TimeoutError:
                 return Verdict(None, f"the pattern ran for over {_SECONDS:g} s. Make it simpler.")
             if matches:
-                last = matches[-1]
-                return self._verdict(task, last[1] or "" if last.re.groups else last[0], reply)
-        return failed(f"does not match {' or '.join(self._patterns(task))}", None, reply)
+                captured = next(filter(None, matches[0].groups() or [matches[0][0]]), "")
+                return self._verdict(task, captured, reply)
+        return failed(f"does not match {' or '.join(self._patterns(task))}", None, task, reply)
 
     def _verdict(self, task: Task, captured: str, reply: str) -> Verdict:
         if self.pattern and task.answers and comparable(captured) not in map(comparable, task.answers):
-            return failed(f"is not {expected(task)}", excerpt(captured, 200), reply)
+            return failed(f"is not {expected(task)}", excerpt(captured, 200), task, reply)
         return passed("matches the pattern", excerpt(captured, 200))
 
     def _patterns(self, task: Task) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from ownbench.errors import InputError
 from ownbench.functions import UserFunction
-from ownbench.graders.reading import abstains
+from ownbench.graders.abstention import abstains
 from ownbench.providers import Client
 from ownbench.records import Record, Task, Verdict
 from ownbench.text import excerpt
@@ -53,9 +53,9 @@ def passed(reason: str, extracted: str) -> Verdict:
     return Verdict(1.0, reason, extracted)
 
 
-def failed(reason: str, extracted: str | None, reply: str) -> Verdict:
+def failed(reason: str, extracted: str | None, task: Task, reply: str) -> Verdict:
     """A failure, told apart from an abstention for the sake of calibration."""
-    if abstains(reply):
+    if abstains(reply, task):
         return Verdict(0.0, "abstained, though there is an answer", excerpt(reply, 200), abstained=True)
     return Verdict(0.0, reason, extracted)
 

@@ -2,63 +2,78 @@
 
 import re
 import unicodedata
+from collections import deque
+from collections.abc import Iterator
 
-_TAGS = "think|thinking|reasoning|thought"
-_REASONING = re.compile(rf"<({_TAGS})>.*?(?:</\1>|\Z)", re.S | re.I)
+_TAGS = "think|thinking|reasoning|thought|scratchpad|seed:think"
+_REASONING = re.compile(
+    rf"<({_TAGS})>.*?(?:</\1>|\Z)|\[THINK\].*?(?:\[/THINK\]|\Z)"
+    r"|<\|channel\|>analysis.*?(?:<\|channel\|>final<\|message\|>|\Z)",
+    re.S | re.I,
+)
 _REASONING_END = re.compile(rf"</(?:{_TAGS})>", re.I)
 _PLAIN = str.maketrans(
     dict.fromkeys("‘’‚ʼ′", "'")
     | dict.fromkeys("“”„″", '"')
     | dict.fromkeys("‐‑‒–−", "-")
     | dict.fromkeys("\u00ad\u200b\ufeff", "")
+    | {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}  # full-width forms
 )
+_READ_AT_EACH_END = 10_000  # characters; these graders run on the event loop
+_MOST_STATED = 10
+
 _STATED = re.compile(
-    r"(?<!if the )(?<!whether the )(?<!suppose the )"
-    r"\b(?:answer|(?:correct|best|my|final) (?:choice|option))[*_\"]*"
-    r"(?:[ \t]*[:=]|[ \t]+(?:is|would be|should be|must be)\b[*_]*:?|[ \t]*(?=\n))"
-    r"[*_]*\s*(?=(?P<said>.{1,400}))"
-    r"|<answer>\s*(?P<tagged>[^<]{1,400}?)\s*</answer>"
+    r"(?:\b(?:answer|(?:correct|best|my|final) (?:choice|option|pick)|antwort|réponse|respuesta|resposta"
+    r"|ответ)|答案|答え|정답)[*_\"]*+"
+    r"(?:[ \t]*+(?:[:=—]|- |[是为は은]:?|(?=\n))"
+    r"|(?: to [^.:\n]{1,60}?)? (?:is|(?:would|should|must) be)\b[*_]*+:?)"
+    r"(?:[*_]++(?=\s)|\s++|\\\[|\$\$)*+(?=(?P<said>.{1,400}))"
+    r"|<answer>\s*+(?P<tagged>[^<]{1,400})</answer>"
     r"|\\(?:boxed|fbox)\{(?P<boxed>(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}"
-    r"|^####[ \t]*(?P<hashed>\S*\d\S*)[ \t]*$",
+    r"|^####[ \t]*+(?P<hashed>[-$]*+\d\S*+)[ \t]*+$",
     re.I | re.M,
 )
-_LATEX_TEXT = re.compile(r"\\(?:text|math)(?:bf|rm|it)?\{([^{}]*)\}")
-
-_TELLS = (
-    "say|said|state|specif|mention|provid|give|list|includ|contain|indicat|disclos|cover|address|appear|name"
+_SOMEONE_ELSES = re.compile(
+    r"\b(?:(?:if|whether|suppose|assume|why|say|assuming|might think) (?:that )?the(?: correct)?|this|that"
+    r"|\w is the(?: correct| right)?|no|your"
+    r"|wrong|incorrect|intuitive|tempting|obvious|naive|common|usual|classic|original|previous) \Z",
+    re.I,
 )
-_SOURCE = "document|text|passage|context|excerpt|information|material|notes?|above"
-_ABSTENTION = re.compile(
-    r"\b(?:i|we) (?:\w+ly )?(?:do not|don'?t) (?:\w+ly )?"
-    r"(?:know|have (?:\w+ ){0,2}(?:information|access|data|details))"
-    r"|^\W*(?:(?:do not|don'?t) know|not sure|no idea|unknown|unclear|n/a|idk)\W*$"
-    r"|\bi(?:'m| am) (?:not (?:sure|certain|able to)|unsure|unable to)|\bi have no (?:idea|way)"
-    r"|\bi (?:cannot|can'?t|could not|couldn't) (?:\w+ly )?(?:say|tell|know|find|help|assist|provide|predict)"
-    r"|\b(?:cannot|can not|can'?t|unable to|impossible to|not possible to|no way to) "
-    r"(?:be )?(?:determin|answer|know)"
-    r"|(?:\bnot enough|n't enough|\binsufficient|\bno) (?:\w+ )?information"
-    rf"|(?:\b(?:does|do|did|is|are|was|were)(?: not|n't)|^\W*not|\bnever) (?:\w+ly )?(?:{_TELLS})"
-    rf"|(?:\bnot|n't) (?:found |available |present )?in (?:the|this|that) (?:\w+ )?(?:{_SOURCE})\b"
-    r"|\bno \w+(?: \w+){0,2} (?:is|are|was) (?:mentioned|stated|specified|given|listed|provided)"
-    r"|\bno mention\b|\bsays nothing\b|\bis silent\b|\bunanswerable\b|\bis (?:unknown|not known)\b"
+_LATEX_TEXT = re.compile(r"\\(?:text|math)(?:bf|rm|it)?\{([^{}]*+)\}")
+_CORRECTION = re.compile(
+    r"\b(?:wait(?=[,.!…—]| -| no\b)(?!.{0,20}(?:check|verify|confirm))|correction:|scratch that|no, sorry"
+    r"|on (?:reflection|second thought)"
+    r"|i (?:meant|made (?:a mistake|an error)|was wrong|mis(?:count|read|calc))"
+    r"|actually,? (?:no\b|i think|it should be|it(?:'s| is)(?= \W*+(?:\d[\d,.]*+|\w)\W*+$)))",
+    re.I | re.M,
 )
-_GUESS = re.compile(
-    r"\b(?:my (?:best )?(?:guess|estimate)|i(?:'d| would| will|'ll)? (?:guess|estimate|assume))\b"
-    r"|\b(?:but|however|though|so)\b[^.!?]{0,60}"
-    r"\b(?:probably|likely|typically|usually|presumably|i think|i believe|i'd say"
-    r"|(?:it's|it is|must be) \W?\d)"
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?])(?<!\b[A-Z]\.)[ \t]|(?<=[a-z] [A-Z]\.|.[.!?]\*\*)[ \t]|(?<=。)")
+_CLAUSE_END = re.compile(r"[,;] |—| - |\b(?=(?:but|however|(?:al)?though|while|whereas|so|because)\b)", re.I)
+_DENIAL = re.compile(
+    r"(?:\bnot|n't|\bcannot|\bnever|\bneither|\bnor|\binstead of|\brather than|\bunlike)"
+    r"(?: (?:be|in|an?|the|option))?[ *_$\"'(]*\Z",
+    re.I,
 )
 
 
 def without_reasoning(output: str) -> str:
     """Reasoning is not an answer, even if its tag never closes or the chat template opened it."""
-    if "<" in output:
+    if "<" in output or "[" in output:
         output = _REASONING_END.split(_REASONING.sub("", output))[-1]
     return output.strip()
 
 
+def abridged(text: str) -> str:
+    """The start and the end of a very long text, which is where answers stand."""
+    if len(text) <= 2 * _READ_AT_EACH_END:
+        return text
+    return f"{text[:_READ_AT_EACH_END]}\n{text[-_READ_AT_EACH_END:]}"
+
+
 def plain(text: str) -> str:
-    """Text with one form of each quote, dash and accent."""
+    """Text with one form of each quote, dash and accent, and without LaTeX's fonts."""
+    if "\\" in text:
+        text = _LATEX_TEXT.sub(r"\1", text)
     return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
@@ -70,43 +85,63 @@ def comparable(text: str, *, case_sensitive: bool = False) -> str:
 
 def undecorated(text: str) -> str:
     """Text without the Markdown, LaTeX, quotes and full stop around it."""
-    return text.strip(" \t\n*_`$\"'").removesuffix(".").strip(" *_`$\"'")
+    inner = text.strip(" \t\n*_`$\"'").removesuffix(".").removesuffix("。")
+    return inner.removeprefix("\\(").removesuffix("\\)").strip(" *_`$\"'")
 
 
-def stated_answers(reply: str) -> list[str]:
-    """What follows each "Answer:" or the like, the last one first."""
-    found = [match[match.lastindex or 0] for match in _STATED.finditer(reply)]
-    return [_LATEX_TEXT.sub(r"\1", each).strip() for each in reversed(found)]
+def sentences(text: str) -> list[str]:
+    return [sentence for each in _SENTENCE_END.split(text) if (sentence := each.strip())]
+
+
+def clauses(text: str) -> list[str]:
+    return [clause for sentence in sentences(text) for clause in _CLAUSE_END.split(sentence) if clause]
+
+
+def stated_answers(text: str) -> Iterator[str]:
+    """What follows each "Answer:" or the like, the last one first. "The tempting answer is" states none."""
+    for match in reversed(deque(_STATED.finditer(text), maxlen=_MOST_STATED)):
+        if not follows(_SOMEONE_ELSES, text, match.start()):
+            yield match[match.lastindex or 0].strip()
+
+
+def drafts(text: str) -> list[str]:
+    """A reply cut wherever it corrects itself, the last part first."""
+    return _CORRECTION.split(text)[::-1]
+
+
+def follows(lead: re.Pattern[str], text: str, at: int) -> bool:
+    r"""Whether `lead`, a pattern that ends in \Z, comes just before position `at`."""
+    return at > 0 and bool(lead.search(text, max(0, at - 30), at))
+
+
+def is_denied(text: str, at: int) -> bool:
+    return follows(_DENIAL, text, at)
 
 
 def has_words(text: str, phrase: str) -> bool:
-    """Whether `phrase` stands in `text` on its own: "5" is not in "25", "5.5" or "-5"."""
+    return any(True for _ in places(text, phrase))
+
+
+def places(text: str, phrase: str) -> Iterator[int]:
+    """Where `phrase` stands on its own: "5" is not in "25", "5.5" or "-5", nor "can" in "can't"."""
     start = text.find(phrase) if phrase else -1
     while start >= 0:
         end = start + len(phrase)
         before, after = text[max(0, start - 2) : start][::-1], text[end : end + 2]
-        negated = phrase[0].isdigit() and before[:1] == "-" and not before[1:].isalnum()
-        if not (_runs_on(phrase[0], before) or _runs_on(phrase[-1], after) or negated):
-            return True
-        start = text.find(phrase, start + 1)
-    return False
+        negative = phrase[0].isdigit() and before[:1] == "-" and not before[1:].isalnum()
+        if not (_runs_on(phrase[0], before) or _runs_on(phrase[-1], after) or negative or after == "'t"):
+            yield start
+        start = text.find(phrase, end)
 
 
 def _runs_on(edge: str, beyond: str) -> bool:
     if edge.isdigit() and beyond[:1] in (".", ",") and beyond[1:].isdigit():
         return True
-    return _is_spaced_letter(edge) and _is_spaced_letter(beyond[:1])
+    return bool(beyond) and _is_spaced_letter(edge) and _is_spaced_letter(beyond[0])
 
 
 def _is_spaced_letter(character: str) -> bool:
     """Chinese, Japanese and Thai put no spaces between words, and Korean none before its particles."""
-    if not character.isalnum():
-        return False
+    if character.isascii() or unicodedata.category(character)[0] not in "LMN":
+        return character.isalnum()
     return unicodedata.east_asian_width(character) != "W" and not "\u0e00" <= character <= "\u0eff"
-
-
-def abstains(reply: str) -> bool:
-    """Whether a reply in English declines to answer, and does not go on to guess."""
-    stated = stated_answers(reply)
-    text = comparable(stated[0] if stated else reply).replace("*", "")
-    return bool(_ABSTENTION.search(text)) and not _GUESS.search(text)

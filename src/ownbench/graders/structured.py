@@ -12,7 +12,8 @@ from ownbench.text import excerpt
 
 _FENCED = re.compile(r"```(?:json)?[ \t]*\n(.*?)```", re.S | re.I)
 _OPENING = re.compile(r"[{\[]")
-_MOST_OPENINGS = 2000
+_MOST_OPENINGS = 500
+_DECODER = json.JSONDecoder(parse_constant=int)  # `int` refuses NaN and Infinity, which are not JSON
 
 
 class Json(Grader, frozen=True):
@@ -34,7 +35,7 @@ class Json(Grader, frozen=True):
                 ) from None
         for answer in task.answers:
             try:
-                json.loads(answer)
+                _DECODER.decode(answer)
             except ValueError as error:
                 raise InputError(
                     f"the answer is not JSON ({error}). Mend it, or name another grader."
@@ -44,7 +45,7 @@ class Json(Grader, frozen=True):
         keys = [json.loads(answer) for answer in task.answers]
         found = _values_in(reply)
         if not found:
-            return failed("the reply holds no JSON", None, reply)
+            return failed("the reply holds no JSON", None, task, reply)
         # A footnote such as [1] after an object is not the answer.
         shape = type(keys[0]) if keys else dict
         value = next((each for each in reversed(found) if isinstance(each, shape)), found[-1])
@@ -88,7 +89,7 @@ def _values_in(reply: str) -> list[Any]:
     """The reply itself, or else its last code block, or else each outermost object and array."""
     for text in (reply, *reversed(_FENCED.findall(reply))):
         try:
-            return [json.loads(text)]
+            return [_DECODER.decode(text)]
         except (ValueError, RecursionError):
             continue
     found, resume_at = [], 0
@@ -96,7 +97,7 @@ def _values_in(reply: str) -> list[Any]:
         if opening.start() < resume_at:
             continue
         try:
-            value, resume_at = json.JSONDecoder().raw_decode(reply, opening.start())
+            value, resume_at = _DECODER.raw_decode(reply, opening.start())
         except json.JSONDecodeError as error:
             resume_at = error.pos  # a sound piece of broken JSON is not an answer
         except (ValueError, RecursionError):
