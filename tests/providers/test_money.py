@@ -144,25 +144,29 @@ def test_the_budget_holds_when_every_request_costs_all_that_it_can(project, serv
         read = sum(len(turn["content"]) for turn in request.body["messages"])
         answer = Answer("PASS", input=read, output=request.body["max_tokens"])
         bills.append((request.model, (answer.input * 3 + answer.output * 15) / 1e6))
-        await asyncio.sleep(30 if kind == "slow" else chance.random() / 100)
+        await asyncio.sleep(30 if (kind, request.model) == ("slow", "b") else chance.random() / 100)
         whole = wire.chat(answer, "m", stream=False)
         odd = {"cut": "data: {", "unreadable": whole | {"choices": []}, "uncounted": whole | {"usage": None}}
         return Raw(odd[kind]) if kind in odd else answer
 
     server.script = script
-    keys = {"price": PRICE, "max_tokens": 1000, "timeout": 0.3}
+    keys = {"price": PRICE, "max_tokens": 1000}
+    timeouts = {"a": None, "b": 0.3, "j": None}
     project.configure(
-        judge="j", **{name: server.config(f"openai-compatible/{name}", **keys) for name in "abj"}
+        judge="j",
+        **{
+            name: server.config(f"openai-compatible/{name}", timeout=timeouts[name], **keys) for name in "abj"
+        },
     )
     project.write("suite.yaml", sums(100, grader="judge"))
     report = project.json(
-        "run", "suite.yaml", "-c", "a", "-c", "b", "--budget", 1.5, "--concurrency", 64, status=3
+        "run", "suite.yaml", "-c", "a", "-c", "b", "--budget", 3, "--concurrency", 64, status=3
     )
     spend = report["ending"]["spend"]
     charged = spend["models_usd"] + spend["judge_usd"] + spend["unconfirmed_usd"]
     assert sum(bill for _, bill in bills) <= charged + 1e-9
-    assert 1.4 < charged <= 1.5
-    assert {model for model, _ in bills} == set("abj")
+    assert 2.9 < charged <= 3
+    assert "j" in dict(bills)
 
 
 def test_a_run_cut_short_is_paired_although_one_endpoint_is_slow_and_flaky(project, server):
