@@ -204,7 +204,8 @@ def test_no_container_outlives_a_killed_runner(engine, command):
 
 def test_an_images_variables_and_packages_are_usable_with_what_setup_installs(in_box, derive):
     install = (
-        'cd /opt/venv/lib/*/site-packages && echo "def main(): import late" > early.py && mkdir early-1.dist-info',
+        "cd /opt/venv/lib/*/site-packages && mkdir early-1.dist-info",
+        'echo "def main(): import late" > early.py',
         'printf "Name: early\\nVersion: 1\\n" > early-1.dist-info/METADATA',
         'printf "[console_scripts]\\nearly = early:main\\n" > early-1.dist-info/entry_points.txt',
         'printf "#!/opt/venv/bin/python\\nimport early; early.main()\\n" > /opt/venv/bin/early',

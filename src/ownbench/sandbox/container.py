@@ -1,27 +1,267 @@
-"""Docker and Podman."""
+"""Docker and Podman: for tasks that name an image, and for systems with no bubblewrap."""
 
-from ownbench.sandbox.protocol import Launch, Layout, SandboxError, Tools
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from abc import ABC, abstractmethod
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ownbench.records import Limits
+from ownbench.sandbox import images
+from ownbench.sandbox.folders import run_scratch
+from ownbench.sandbox.host import SYSTEM_PATH
+from ownbench.sandbox.output import shortened
+from ownbench.sandbox.protocol import Launch, Layout, Mount, Places, SandboxError, Tools, masks
+from ownbench.text import excerpt
+
+# SELinux labels are off because the alternative is to relabel the user's own files.
+_ISOLATION = (
+    "run --interactive --rm --pull=never --init=false --no-healthcheck --log-driver=none --hostname=box "
+    "--workdir=/ --read-only --cap-drop=ALL --security-opt=no-new-privileges --security-opt=label=disable"
+)
+_PROXIES = [f"{scheme}_proxy" for scheme in ("http", "https", "ftp", "all", "no")]
+_INSTEAD_OF_ROOT = 1000
+_SECONDS_TO_ANSWER = 20
+_SECONDS_TO_START = 600  # rootless Podman first copies an image, to change its owners
+_SECONDS_TO_FETCH = 3600
+# The supervisor must reach its limits first, since it can say why. The kernel also counts threads.
+_SPARE_MEMORY_MB = 512
+_THREADS_PER_PROCESS, _SPARE_THREADS = 4, 256
 
 
-class _Engine:
+class _Traits(NamedTuple):
+    """What depends on the engine and on how it was installed."""
+
+    options: list[str]
+    user: tuple[int, int]
+    """The user and group inside whose files the host's user can read and remove."""
+    controllers: list[str]
+    """What the kernel can limit."""
+
+
+class _Engine(ABC):
     name: str
     isolates = True
     runs_images = True
     overlays = False
+    _mend: str
+
+    def __init__(self) -> None:
+        self._program = shutil.which(self.name)
+        self._tools: dict[str | None, Tools | SandboxError] = {}
+        self._ids: dict[str | None, str] = {}
 
     def problem(self) -> str | None:
-        return f"{self.name} is not supported yet."
+        title = self.name.title()
+        if not self._program:
+            return f"{title} is not installed. Install it, and put {self.name} on PATH."
+        try:
+            _ = self._traits
+        except SandboxError as error:
+            return f"{error}. {self._mend}"
+        return None
 
     def tools(self, image: str | None) -> Tools:
-        raise SandboxError(f"{self.name} is not supported yet.")
+        """A failure is remembered too, so that many tasks do not each wait for the same pull."""
+        if image not in self._tools:
+            try:
+                self._tools[image] = self._examine(image)
+            except SandboxError as error:
+                self._tools[image] = error
+        if isinstance(found := self._tools[image], SandboxError):
+            raise found
+        return found
 
     def launch(self, layout: Layout, command: list[str]) -> Launch:
-        raise SandboxError(f"{self.name} is not supported yet.")
+        """After `tools`, which pins the image: its tag may move during a run."""
+        options, (uid, gid), controllers = self._traits
+        argv = [self._program or self.name, *_ISOLATION.split(), *options, f"--user={uid}:{gid}"]
+        argv += [] if layout.network else ["--network=none"]
+        argv += _hard_limits(layout.limits, controllers)
+        argv += [_bind(mount) for mount in _writable(layout)]
+        argv += [f"{_bind(mount)},readonly" for mount in (*read_only(layout), *_etc(layout, uid, gid))]
+        if os.getuid() == 0 and uid != 0:
+            _hand_over(layout, uid, gid)
+        # The engine's client needs the host's variables to find its service. It passes none of them on.
+        return Launch(
+            [*argv, f"--entrypoint={command[0]}", self._ids[layout.image], *command[1:]], os.environ
+        )
+
+    @abstractmethod
+    def _read_traits(self, info: dict[str, Any]) -> _Traits: ...
+
+    @cached_property
+    def _traits(self) -> _Traits:
+        failure = f"{self.name.title()} does not answer"
+        said = self._ask(failure, _SECONDS_TO_ANSWER, "info", "--format={{json .}}")
+        try:
+            info = json.loads(said)
+            if errors := info.get("ServerErrors"):  # some versions of Docker report these and succeed
+                raise SandboxError(f"{failure}: {_last_words(errors[0])}")
+            return self._read_traits(info)
+        except (ValueError, LookupError):
+            raise SandboxError(f"{self._program} does not seem to be {self.name.title()}") from None
+
+    def _examine(self, image: str | None) -> Tools:
+        name = image or images.DEFAULT_IMAGE
+        try:
+            self._ids[image], env = self._inspect(name)
+        except SandboxError:
+            self._fetch(image)
+            self._ids[image], env = self._inspect(name)
+        with run_scratch() as root:
+            for place in Places._fields:
+                (root / place).mkdir()
+            probe = self.launch(Layout(root=root, image=image), images.FIND_PYTHON)
+            found = _run(f'the image "{name}" does not start', _SECONDS_TO_START, probe.argv)
+        if not (python := found.stdout.strip()):
+            raise SandboxError(
+                f'the image "{name}" has no python3 (3.8 or later) on its PATH that a user other than root '
+                "can run. Build an image from it that installs one.",
+                found.stderr,
+            )
+        return Tools(
+            python,
+            tuple(env["PATH"].split(":")) if env.get("PATH") else SYSTEM_PATH,
+            identity=self._ids[image],
+            env=env,
+            setup=(images.share_packages(python),) if image else (),
+        )
+
+    def _inspect(self, name: str) -> tuple[str, dict[str, str]]:
+        said = self._ask(f'cannot read the image "{name}"', _SECONDS_TO_START, "image", "inspect", "--", name)
+        [image] = json.loads(said)
+        settings = (each.partition("=") for each in (image.get("Config") or {}).get("Env") or ())
+        return image["Id"], {name: value for name, _, value in settings}
+
+    def _fetch(self, image: str | None) -> None:
+        if image:
+            self._ask(f'cannot pull the image "{image}"', _SECONDS_TO_FETCH, "pull", "--", image)
+            return
+        with tempfile.TemporaryDirectory() as context:
+            Path(context, "Dockerfile").write_text(images.DEFAULT_RECIPE)
+            tag = f"--tag={images.DEFAULT_IMAGE}"
+            self._ask("cannot build the default image", _SECONDS_TO_FETCH, "build", tag, context)
+
+    def _ask(self, failure: str, seconds: int, *arguments: str) -> str:
+        return _run(failure, seconds, [self._program or self.name, *arguments]).stdout
 
 
 class Docker(_Engine):
     name = "docker"
+    _mend = "Start Docker, and check that `docker info` works without sudo."
+
+    def _read_traits(self, info: dict[str, Any]) -> _Traits:
+        # The client would fill these in from its own settings, logins and all.
+        options = [f"--env={spelling}=" for name in _PROXIES for spelling in (name, name.upper())]
+        # Rootless Docker can map the host's user only to user 0, who has no capabilities here.
+        rootless = "name=rootless" in (info["SecurityOptions"] or ())
+        controllers = [name for name in ("memory", "pids") if info[f"{name.title()}Limit"]]
+        return _Traits([*options, "--userns=host"], (0, 0) if rootless else _user(), controllers)
 
 
 class Podman(_Engine):
     name = "podman"
+    _mend = "Check that `podman info` works; on macOS, after `podman machine start`."
+
+    def _read_traits(self, info: dict[str, Any]) -> _Traits:
+        host = info["host"]
+        rootless = host["security"]["rootless"]
+        # Podman looks for its detach keys in stdin even with no terminal, and any bytes may pass there.
+        options = ["--detach-keys=", "--http-proxy=false", "--image-volume=ignore"]
+        options += [] if host.get("serviceIsRemote") else ["--env-host=false"]
+        options += ["--userns=keep-id" if rootless else "--userns=host"]
+        return _Traits(options, _user(), host.get("cgroupControllers") or [])
+
+
+def read_only(layout: Layout) -> list[Mount]:
+    """The layout's mounts and masks, outer ones first, with their mount points made.
+
+    An engine would make those as root, and the user could not remove them. A mask is an empty folder and
+    not a tmpfs, because Podman fills a tmpfs with what it covers.
+    """
+    ours = {Path(mount.target): mount.source for mount in _writable(layout)}
+    wanted = {Path(mount.target): mount.source for mount in layout.mounts}
+    for number, mask in enumerate(masks(layout, layout.mounts)):
+        blank = _make_like(mask.source, layout.root / "masks" / str(number))
+        wanted[Path(mask.target)] = ours[Path(mask.target)] = blank
+    made: dict[Path, Path] = {}
+    for target in sorted(wanted, key=lambda path: len(path.parts)):
+        outer = next((parent for parent in target.parents if parent in made or parent in ours), None)
+        if outer in ours:
+            _make_like(wanted[target], ours[outer] / target.relative_to(outer))
+        elif outer and made[outer] / target.relative_to(outer) == wanted[target]:
+            continue  # the outer mount shows it already, and it may be a link
+        made[target] = wanted[target]
+    return [Mount(source, str(target)) for target, source in made.items()]
+
+
+def _make_like(model: Path, path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.path.lexists(path):
+        path.mkdir() if model.is_dir() else path.touch()
+    return path
+
+
+def _writable(layout: Layout) -> list[Mount]:
+    return [Mount(layout.root / name, target) for name, target in Places()._asdict().items()]
+
+
+def _etc(layout: Layout, uid: int, gid: int) -> list[Mount]:
+    files = {
+        "passwd": f"agent:x:{uid}:{gid}::{Places().home}:/bin/sh\nroot:x:0:0::/:/bin/sh\n",
+        "group": f"agent:x:{gid}:\nroot:x:0:\n",
+        **({} if layout.network else {"hosts": "127.0.0.1 localhost box\n"}),
+    }
+    for name, content in files.items():
+        (layout.root / name).write_text(content)
+        (layout.root / name).chmod(0o644)
+    return [Mount(layout.root / name, f"/etc/{name}") for name in files]
+
+
+def _bind(mount: Mount) -> str:
+    """The option's value is a line of CSV."""
+    source, target = (str(path).replace('"', '""') for path in (mount.source.resolve(), mount.target))
+    return f'--mount=type=bind,"source={source}","target={target}"'
+
+
+def _hard_limits(limits: Limits, controllers: list[str]) -> list[str]:
+    memory = f"{limits.memory_mb + _SPARE_MEMORY_MB}m"
+    options = {
+        "memory": [f"--memory={memory}", f"--memory-swap={memory}"],
+        "pids": [f"--pids-limit={limits.processes * _THREADS_PER_PROCESS + _SPARE_THREADS}"],
+    }
+    return [option for name in controllers for option in options.get(name, ())]
+
+
+def _user() -> tuple[int, int]:
+    return (os.getuid(), os.getgid()) if os.getuid() else (_INSTEAD_OF_ROOT, _INSTEAD_OF_ROOT)
+
+
+def _hand_over(layout: Layout, uid: int, gid: int) -> None:
+    folders = [str(mount.source) for mount in _writable(layout)]
+    _run("cannot hand the workspace over", _SECONDS_TO_START, ["chown", "-RhP", f"{uid}:{gid}", *folders])
+
+
+def _run(failure: str, seconds: int, argv: list[str]) -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            argv, input="", capture_output=True, text=True, errors="replace", timeout=seconds, check=True
+        )
+    except subprocess.CalledProcessError as error:
+        log = shortened(error.stdout + error.stderr, 1 << 18)
+        raise SandboxError(f"{failure}: {_last_words(log) or f'status {error.returncode}'}", log) from None
+    except subprocess.TimeoutExpired:
+        raise SandboxError(f"{failure}: it took more than {seconds} s") from None
+    except OSError as error:
+        raise SandboxError(f"{failure}: {error}") from None
+
+
+def _last_words(log: str) -> str:
+    """Docker follows an error with a pointer to its --help."""
+    lines = [line for line in log.splitlines() if line.strip() and "--help'" not in line]
+    return excerpt(lines[-1], 300).rstrip(".") if lines else ""
