@@ -1,6 +1,7 @@
 """Real runners in real boxes."""
 
 import asyncio
+import json
 import shutil
 
 import pytest
@@ -146,3 +147,144 @@ def test_a_command_that_is_no_runner_gives_its_status_and_its_own_output():
     line = "PYTHONPATH=$PYTHONPATH:. python -c \"import unittest; print('1 passed'); exit(3)\""
     [result] = run(files, line)
     assert (result.status, result.tests, result.log) == (3, {}, "mine\n1 passed")
+
+
+JUNIT = """<testsuites><testsuite name="Cart">
+<testcase name="good" classname="shop.Cart"/><testcase name="bad" file="/app/cart.rb"><error/></testcase>
+<testcase name="later"><skipped/></testcase>
+</testsuite></testsuites>"""
+BOMB = '<!DOCTYPE a [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><testsuite><testcase name="&b;"/></testsuite>'
+
+
+def test_junit_files_count_only_if_the_command_wrote_them_and_they_are_sound():
+    files = {"sound": JUNIT, "out/planted.xml": JUNIT, "bomb": BOMB, "cut": JUNIT[:-5]}
+    files["alien"] = '<?xml version="1.0" encoding="nonsense"?><a/>'
+    stale, sound, *unsound = run(
+        files,
+        "true",
+        *(f"cp {name} out/r.xml" for name in ("sound", "bomb", "cut", "alien")),
+        "mkdir out/r.xml",
+        r"""printf '\377\n[1]\n["won","a","b"]\n["passed","a"' > $OWNBENCH_TEST_EVENTS""",
+        reports=["out/**/*.xml"],
+    )
+    assert sound.tests == {
+        "shop.Cart::good": "passed",
+        "cart.rb::Cart::bad": "failed",
+        "Cart::later": "skipped",
+    }
+    assert [result.tests for result in (stale, *unsound)] == [{}] * 6
+
+
+JAVASCRIPT = ("echo {} > package.json", "npm install --no-audit --no-fund jest@30 vitest@3 mocha@11")
+JAVASCRIPT_FILE = """%s
+describe("cart", () => {
+  it("good", () => {});
+  it("bad", () => { assert.equal(1, 2); });
+  it.skip("later", () => {});
+  it("nested", () => {
+    spawnSync(process.execPath, ["-e", "require('node:test')('inner', () => {})"]);
+  });
+});
+describe("till", () => {
+  %s(() => { throw new Error(); });
+  it("teardown", () => {});
+});"""
+REQUIRES = 'const assert = require("assert"), { spawnSync } = require("child_process");'
+IMPORTS = 'import assert from "assert"; import { spawnSync } from "child_process";'
+
+
+@needs("npm")
+@pytest.mark.parametrize(
+    ("script", "path", "head", "after"),
+    [
+        ("NODE_OPTIONS=--no-warnings jest", "t/a.test.js", REQUIRES, "afterEach"),
+        (
+            "vitest run",
+            "t/a.test.ts",
+            IMPORTS + 'import { describe, it, afterAll } from "vitest";',
+            "afterAll",
+        ),
+        ("mocha t/a.test.js; mocha t/broken.test.js", "t/a.test.js", REQUIRES, "after"),
+        (
+            "node --test --test-reporter=dot t/*",
+            "t/a.test.mjs",
+            IMPORTS + 'import { describe, it, after } from "node:test";',
+            "after",
+        ),
+    ],
+    ids=["jest", "vitest", "mocha", "node"],
+)
+def test_javascript_runners_report_each_test(script, path, head, after):
+    files = {
+        path: JAVASCRIPT_FILE % (head, after),
+        "t/broken.test.js": "it(",
+        "package.json": json.dumps({"scripts": {"test": script}}),
+    }
+    [result] = run(planted(files, path), "npm test", setup=JAVASCRIPT)
+    assert result.status != 0
+    assert result.tests == {"t/broken.test.js": "failed"} | named(
+        path,
+        passed="cart > good, cart > nested",
+        failed=f"cart > bad, till > teardown, {WORD}",
+        skipped="cart > later",
+    ), result.log
+
+
+@needs("node")
+def test_a_node_test_that_ends_the_process_has_failed():
+    files = {"a.test.js": 'require("node:test")("leaves", () => process.exit(0));'}
+    results = run(files, "node --test", "node a.test.js")
+    assert [result.tests for result in results] == [{"a.test.js::leaves": "failed"}] * 2
+
+
+GO_FILE = """package a
+
+import "testing"
+
+func TestGood(t *testing.T) {}
+func TestSkip(t *testing.T) { t.Skip() }
+func TestTable(t *testing.T) {
+	t.Run("good", func(t *testing.T) {})
+	t.Run("bad", func(t *testing.T) { t.Log("\\n--- PASS: TestTable/bad (0.00s)"); t.Fail() })
+}
+"""
+
+
+@needs("go")
+def test_go_reports_each_test():
+    files = {"m/go.mod": "module shop\n", "m/a/a_test.go": GO_FILE, "m/b/b_test.go": GO_FILE + "var x = y"}
+    [result] = run(
+        planted(files, "m/a/a_test.go"), "cd m && go test -vet=off -gcflags=all='-N -l -dwarf=false' ./..."
+    )
+    assert result.status == 1
+    assert result.tests == {"m/b/b_test.go": "failed"} | named(
+        "m/a/a_test.go",
+        passed="TestGood, TestTable/good",
+        failed=f"TestTable, TestTable/bad, Test_{WORD}",
+        skipped="TestSkip",
+    ), result.log
+
+
+RUST_FILE = """
+#[test] fn good() { println!("test invented ... ok"); }
+#[test] fn bad() { panic!("\\ntest bad ... ok"); }
+#[test] #[ignore = "not yet"] fn later() {}
+"""
+
+
+@needs("cargo")
+def test_cargo_reports_each_test():
+    files = {
+        "m/Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"',
+        "m/src/lib.rs": "//! ```\n//! assert!(true);\n//! ```\nmod tests { #[test] fn unit() {} }",
+        "m/tests/a.rs": RUST_FILE,
+    }
+    result, broken = run(
+        planted(files, "m/tests/a.rs"),
+        "cd m && cargo test -q --no-fail-fast -- --nocapture",
+        "echo 'fn (' > m/tests/a.rs; cargo test --manifest-path m/Cargo.toml",
+    )
+    assert result.tests == {"m/src/lib.rs::tests::unit": "passed"} | named(
+        "m/tests/a.rs", passed="good", failed=f"bad, test_{WORD}", skipped="later"
+    ), result.log
+    assert (broken.status, broken.tests) == (101, {"m/tests/a.rs": "failed"})

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ownbench.graders.golden.runners.hooks import report
 from ownbench.sandbox import Box
 
+_LINK = 0o120000
 # The next sitecustomize on the path is the one that Python would have run.
 _SITECUSTOMIZE = """\
 {start}
@@ -31,13 +32,14 @@ class Hooks(NamedTuple):
 
 @contextlib.asynccontextmanager
 async def hooked(box: Box) -> AsyncIterator[Hooks]:
-    """A command may set its own PYTHONPATH or NODE_OPTIONS, so each has a second way in: .pth files and PATH."""
+    """A command may set its own PYTHONPATH or NODE_OPTIONS, so .pth files and PATH are second ways in."""
     package = f"_{secrets.token_hex(8)}"
     folder = f"{box.places.tmp}/{package}"
     start = f"import {package}.startup; {package}.startup.install()"
     for name, source in _sources().items():
         await box.write(f"{folder}/{package}/{name}", source, 0o755)
     await box.write(f"{folder}/sitecustomize.py", _SITECUSTOMIZE.format(start=start, folder=folder))
+    await box.write(f"{folder}/python", f"{box.env['VIRTUAL_ENV']}/bin/python", _LINK)
     added = []
     for environment in (box.env["VIRTUAL_ENV"], ".venv", "venv"):
         for packages in await box.find(f"{environment}/lib/*/site-packages"):

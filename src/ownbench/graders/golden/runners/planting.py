@@ -58,9 +58,7 @@ def _javascript(content: bytes, word: str) -> bytes | None:
     declare = min(calls, key=lambda call: len(call[0]))[1].decode()
     if re.search(rb"\bexpect\(.*\)\s*\.to(?:Be|Equal)\(", content):
         check = f'expect("{word}".length).toEqual(0);'
-    elif asserts := re.search(
-        rb"(?<![.\w])assert(?:\.(?:strictEqual|equal|deepEqual|deepStrictEqual))\(", content
-    ):
+    elif asserts := re.search(rb"(?<![.\w])assert\.(?:strictEqual|equal)\(", content):
         check = f'{asserts[0].decode()}"{word}".length, 0);'
     else:
         check = f'throw new Error("expected {word} to be empty");'

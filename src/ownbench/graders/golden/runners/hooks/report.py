@@ -12,7 +12,7 @@ class Report:
     """While it is open the variable is unset, so a runner that a test starts has nowhere to report."""
 
     def __init__(self, path: str) -> None:
-        self._path = path
+        self.path = path
         # Held from the start, since tests replace open, os.write and json.dumps with fakes.
         self._file = open(path, "ab", buffering=0)  # noqa: SIM115, PTH123
         self._encode = json.JSONEncoder().encode
@@ -22,7 +22,7 @@ class Report:
 
     def close(self) -> None:
         self._file.close()
-        os.environ[VARIABLE] = self._path
+        os.environ[VARIABLE] = self.path
 
 
 def claim() -> Report | None:
