@@ -7,6 +7,7 @@ from ownbench.sandbox.bubblewrap import Bubblewrap
 from tests.support.project import Project
 from tests.support.repository import Repository
 from tests.support.server import ModelServer
+from tests.support.shop import Shop
 
 
 @pytest.fixture(autouse=True)
@@ -57,3 +58,8 @@ def bubblewrap():
 @pytest.fixture
 def repository(tmp_path):
     return Repository(tmp_path / "shop")
+
+
+@pytest.fixture
+def shop(project, repository, bubblewrap):
+    return Shop(project, repository)

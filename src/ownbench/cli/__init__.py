@@ -5,10 +5,12 @@ from typing import Any
 
 import click
 
+from ownbench.cli.audit import audit
 from ownbench.cli.doctor import doctor
 from ownbench.cli.export import export
 from ownbench.cli.grade import grade
 from ownbench.cli.init import init
+from ownbench.cli.record import record
 from ownbench.cli.report import report
 from ownbench.cli.run import run
 from ownbench.cli.shared import Exit
@@ -44,7 +46,7 @@ def ownbench() -> None:
     """Benchmark AI models on your own work: which is best, at what cost, and how sure you can be."""
 
 
-for command in (init, doctor, run, grade, report, show, export):
+for command in (init, doctor, run, grade, record, audit, report, show, export):
     ownbench.add_command(command)
 
 

@@ -4,10 +4,11 @@ import msgspec
 
 from ownbench.graders.number import is_numeric_key
 from ownbench.graders.protocol import Grader, Tools
-from ownbench.graders.reading import without_reasoning
 from ownbench.plugins import Registry
 from ownbench.records import Grading, Outcome, Task, Transcript, Verdict
+from ownbench.sandbox import SandboxError
 from ownbench.text import excerpt, well_formed
+from ownbench.validation import as_data
 
 GRADERS: Registry[type[Grader]] = Registry(
     "grader",
@@ -22,6 +23,10 @@ GRADERS: Registry[type[Grader]] = Registry(
         "judge": "ownbench.graders.judge:Judge",
         "number": "ownbench.graders.number:Number",
         "regex": "ownbench.graders.pattern:Regex",
+        "review": "ownbench.graders.golden.review:Review",
+        "tests": "ownbench.graders.golden.tests:Tests",
+        "trap": "ownbench.graders.golden.trap:Trap",
+        "written-tests": "ownbench.graders.golden.written_tests:WrittenTests",
         "script": "ownbench.graders.script:Script",
     },
 )
@@ -40,15 +45,22 @@ def grader_for(grading: Grading) -> Grader:
 
 async def grade(task: Task, outcome: Outcome, transcript: Transcript, tools: Tools) -> Verdict:
     """Never raises: a grader that breaks leaves the trial ungraded, and says why."""
-    reply = without_reasoning(well_formed(transcript.output))
-    if not reply:
-        reason = "the reply holds only reasoning" if transcript.output.strip() else "the reply is empty"
-        return Verdict(0.0, reason if outcome is Outcome.OK else f"{outcome}: {reason}", "")
     try:
-        verdict = await grader_for(task.grading).grade(task, reply, tools)
+        verdict = await grader_for(task.grading).examine(task, transcript, tools)
+    except SandboxError as error:
+        verdict = Verdict(None, str(error), details={"log": error.log} if error.log else None)
     except Exception as error:
         verdict = Verdict(None, f"the {task.grading.kind} grader failed: {excerpt(repr(error), 300)}")
-    extracted = excerpt(reply, 200) if verdict.extracted is None else verdict.extracted
+    reason = (
+        verdict.reason
+        if outcome is Outcome.OK or transcript.output.strip()
+        else f"{outcome}: {verdict.reason}"
+    )
     return msgspec.structs.replace(
-        verdict, reason=well_formed(verdict.reason), extracted=well_formed(extracted)
+        verdict,
+        reason=well_formed(reason),
+        extracted=well_formed(verdict.extracted or ""),
+        hard_fail=verdict.hard_fail and well_formed(verdict.hard_fail),
+        flags=tuple(map(well_formed, verdict.flags)),
+        details=verdict.details and as_data(verdict.details),
     )

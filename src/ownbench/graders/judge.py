@@ -31,6 +31,7 @@ class Judge(Grader, frozen=True):
     shorthand: ClassVar[str | None] = "criteria"
     slow: ClassVar[bool] = True
     judged: ClassVar[bool] = True
+    needs_judge: ClassVar[bool] = True
 
     criteria: str | None = None
     template: str | None = None
@@ -48,7 +49,12 @@ class Judge(Grader, frozen=True):
         return SYSTEM, self._question(task, "")
 
     async def grade(self, task: Task, reply: str, tools: Tools) -> Verdict:
-        assert tools.judge is not None, "the planner refuses judged tasks where there is no judge"
+        if tools.judge is None:  # only baselines run without one
+            return (
+                Verdict(1.0, "is the key itself")
+                if reply in task.answers
+                else Verdict(None, "there is no judge")
+            )
         config = tools.judge.config
         question = Message("user", self._question(task, reply))
         limit = config.max_tokens or config.tokens_per_point

@@ -1,15 +1,23 @@
 """What a grader is."""
 
-from collections.abc import Mapping, Sequence
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar, TypeVar, cast
+
+from msgspec.structs import replace
 
 from ownbench.errors import InputError
 from ownbench.functions import UserFunction
 from ownbench.graders.abstention import abstains
+from ownbench.graders.reading import without_reasoning
 from ownbench.providers import Client
-from ownbench.records import Record, Task, Verdict
-from ownbench.text import excerpt
+from ownbench.records import Record, Task, Transcript, Verdict
+from ownbench.sandbox import SandboxError, Workspaces
+from ownbench.text import excerpt, well_formed
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,21 @@ class Tools:
 
     judge: Client | None = None
     functions: Mapping[str, UserFunction] = field(default_factory=dict)
+    workspaces: Workspaces = field(default_factory=Workspaces)
+    _learnt: dict[Hashable, Any] = field(default_factory=dict)
+    _turns: defaultdict[Hashable, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+
+    async def once(self, key: Hashable, learn: Callable[[], Awaitable[T]]) -> T:
+        """Something that all of a task's trials need. A `SandboxError` is remembered too."""
+        async with self._turns[key]:
+            if key not in self._learnt:
+                try:
+                    self._learnt[key] = await learn()
+                except SandboxError as error:
+                    self._learnt[key] = error
+        if isinstance(learnt := self._learnt[key], SandboxError):
+            raise learnt
+        return cast(T, learnt)
 
 
 class Grader(Record, frozen=True):
@@ -28,6 +51,8 @@ class Grader(Record, frozen=True):
     slow: ClassVar[bool] = False
     """It runs beside the asking rather than between requests."""
     judged: ClassVar[bool] = False
+    """It asks the judge, if there is one."""
+    needs_judge: ClassVar[bool] = False
     opaque: ClassVar[bool] = False
     """It runs code that can change unseen, so every run grades afresh."""
 
@@ -43,6 +68,18 @@ class Grader(Record, frozen=True):
     def inputs(self, task: Task) -> object:
         """What the grader reads of the task. A change to that means new grades."""
         return task.answers
+
+    async def solution(self, task: Task, tools: Tools) -> Transcript | None:
+        """What the `reference` baseline hands in, where that is more than the answer key."""
+        return None
+
+    async def examine(self, task: Task, transcript: Transcript, tools: Tools) -> Verdict:
+        """A grader that reads more than the reply overrides this rather than `grade`."""
+        if not (reply := without_reasoning(well_formed(transcript.output))):
+            reason = "the reply holds only reasoning" if transcript.output.strip() else "the reply is empty"
+            return Verdict(0.0, reason, "")
+        verdict = await self.grade(task, reply, tools)
+        return replace(verdict, extracted=excerpt(reply, 200)) if verdict.extracted is None else verdict
 
     async def grade(self, task: Task, reply: str, tools: Tools) -> Verdict:
         """`reply` has had any reasoning removed."""

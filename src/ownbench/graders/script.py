@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
@@ -13,7 +12,7 @@ import msgspec
 from ownbench.errors import InputError
 from ownbench.graders.protocol import Grader, Tools, read_score
 from ownbench.records import Positive, Task, Verdict
-from ownbench.sandbox import Finished, run_process
+from ownbench.sandbox import Finished, Mount, installation
 from ownbench.text import excerpt
 
 _INTERPRETERS = {".py": sys.executable, ".sh": "bash", ".js": "node", ".mjs": "node"}
@@ -47,26 +46,19 @@ class Script(Grader, frozen=True):
     async def grade(self, task: Task, reply: str, tools: Tools) -> Verdict:
         script = self._script(task)
         command = [*filter(None, [_INTERPRETERS.get(script.suffix)]), str(script)]
-        with tempfile.TemporaryDirectory(prefix="ownbench-", ignore_cleanup_errors=True) as scratch:
-            # Nothing else is inherited: a list of variables to withhold would miss somebody's key.
+        async with tools.workspaces.script_box(*_what_it_sees(script, task)) as box:
+            await box.write("task.json", msgspec.json.encode(_described(task)))
             env = {
-                "PATH": os.environ.get("PATH", os.defpath),
-                "HOME": scratch,
-                "TMPDIR": scratch,
-                "LANG": "C.UTF-8",
+                "PATH": f"{Path(sys.executable).parent}:{box.env['PATH']}",
                 "PYTHONDONTWRITEBYTECODE": "1",
-                "OWNBENCH_TASK": str(_write_task(task, Path(scratch))),
+                "OWNBENCH_TASK": f"{box.places.app}/task.json",
             }
-            finished = await run_process(
-                command, cwd=Path(scratch), env=env, seconds=self.timeout, stdin=reply.encode()
-            )
+            finished = await box.run(command, seconds=self.timeout, env=env, stdin=reply.encode())
         return self._verdict(finished)
 
     def _verdict(self, finished: Finished) -> Verdict:
         if finished.status is None:
-            return Verdict(
-                0.0 if self.timeout_fails else None, f"{self.path} ran for over {self.timeout:g} s"
-            )
+            return Verdict(0.0 if self.timeout_fails else None, f"{self.path} used {finished.breach}")
         if finished.status != 0:
             last_words = excerpt(_last_line(finished.stderr or finished.stdout), 300)
             return Verdict(None, f"{self.path} exited with status {finished.status}: {last_words}")
@@ -93,10 +85,14 @@ def _described(task: Task) -> dict[str, object]:
     }
 
 
-def _write_task(task: Task, folder: Path) -> Path:
-    path = folder / "task.json"
-    path.write_bytes(msgspec.json.encode(_described(task)))
-    return path
+def _what_it_sees(script: Path, task: Task) -> tuple[list[Mount], list[Path]]:
+    """This Python, what the task names, and the script's folder without its hidden files, such as .env."""
+    named = [Path(path) for path in (task.grading.files or {}).values()]
+    folders = (
+        [] if Path.home().is_relative_to(script.parent) or script.parent == Path("/tmp") else [script.parent]
+    )
+    mounts = [*installation(Path(sys.executable)), *map(Mount.in_place, (*folders, *named))]
+    return mounts, [path for folder in folders for path in folder.glob(".*")]
 
 
 def _last_line(output: str) -> str:

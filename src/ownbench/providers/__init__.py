@@ -2,18 +2,27 @@
 
 from ownbench.providers.catalog import is_alias
 from ownbench.providers.client import Client
+from ownbench.providers.clock import Clock
+from ownbench.providers.gateway import Gateway, open_gateway
 from ownbench.providers.ledger import Ledger
+from ownbench.providers.meter import Meter
 from ownbench.providers.pool import ClientPool, provider_for
 from ownbench.providers.protocol import Fault, Provider, ProviderError, Reply
+from ownbench.providers.proxy import host_proxy
 
 __all__ = [
     "Client",
     "ClientPool",
+    "Clock",
     "Fault",
+    "Gateway",
     "Ledger",
+    "Meter",
     "Provider",
     "ProviderError",
     "Reply",
+    "host_proxy",
     "is_alias",
+    "open_gateway",
     "provider_for",
 ]

@@ -1,4 +1,4 @@
-"""What works on this machine and in this project. Nothing is contacted, created or started."""
+"""What works on this machine and in this project. No model is contacted, and the project is not changed."""
 
 import os
 import platform
@@ -11,6 +11,7 @@ from importlib import metadata
 from ownbench.errors import InputError, missing_extra
 from ownbench.providers import provider_for
 from ownbench.records import Config, Reading, Record
+from ownbench.sandbox.choosing import PREFERRED, SANDBOXES
 from ownbench.suites import Configs, Project, load_suite
 from ownbench.text import counted
 
@@ -41,13 +42,19 @@ class Finding(Record, frozen=True):
 
 def examine(project: Project) -> list[Finding]:
     python = Finding("machine", "python", State.OK, platform.python_version())
-    return [python, _ollama(), *_extras(), *_keys(), *_project(project)]
+    return [python, _ollama(), *_sandboxes(), *_extras(), *_keys(), *_project(project)]
 
 
 def _ollama() -> Finding:
     if path := shutil.which("ollama"):
         return Finding("machine", "ollama", State.OK, path)
     return Finding("machine", "ollama", State.ABSENT, "not on PATH. Install it from https://ollama.com")
+
+
+def _sandboxes() -> Iterator[Finding]:
+    for name in PREFERRED:
+        problem = SANDBOXES[name]().problem()
+        yield Finding("sandboxes", name, State.ABSENT if problem else State.OK, problem or "works")
 
 
 def _extras() -> Iterator[Finding]:

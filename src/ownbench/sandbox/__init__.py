@@ -5,7 +5,6 @@ from ownbench.sandbox.box import Box, Finished
 from ownbench.sandbox.changes import Base, Change, FileChange
 from ownbench.sandbox.host import installation
 from ownbench.sandbox.output import shortened
-from ownbench.sandbox.process import run_process
 from ownbench.sandbox.protocol import Mount, Places, Sandbox, SandboxError
 from ownbench.sandbox.workspaces import View, Workspaces
 
@@ -22,7 +21,6 @@ __all__ = [
     "View",
     "Workspaces",
     "installation",
-    "run_process",
     "shortened",
     "source",
 ]

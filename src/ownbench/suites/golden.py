@@ -126,10 +126,9 @@ def _base(project: Project, fields: Section, folder: Path, place: str) -> Worksp
     name = convert(str, fields["base_commit"], "base_commit", place) if "base_commit" in fields else None
     repos: Mapping[str, Any] = project.settings.get("repos") or {}
     if written in require_mapping(repos, "repos", place_of(project.settings, "repos")):
-        written, folder = (
-            convert(str, repos[written], written, place_of(repos, written)),
-            (project.file or folder).parent,
-        )
+        written = convert(str, repos[written], written, place_of(repos, written))
+        # From the project root, or failing that from beside ownbench.yaml.
+        folder = project.root if (project.root / written).exists() else (project.file or folder).parent
     if source.is_url(written):
         if name is None:
             raise InputError('a repository given by URL needs a "base_commit". Add it.', place)

@@ -1,8 +1,17 @@
 """Tables as people save them: CSV, TSV, JSONL and xlsx."""
 
-from ownbench.tabular.decoding import format_of, read_text
+from ownbench.tabular.decoding import format_of, read_diff, read_text
 from ownbench.tabular.jsonl import json_decoder, keyed_row
 from ownbench.tabular.reading import TABLE_FORMATS, read_table
 from ownbench.tabular.writing import write_csv
 
-__all__ = ["TABLE_FORMATS", "format_of", "json_decoder", "keyed_row", "read_table", "read_text", "write_csv"]
+__all__ = [
+    "TABLE_FORMATS",
+    "format_of",
+    "json_decoder",
+    "keyed_row",
+    "read_diff",
+    "read_table",
+    "read_text",
+    "write_csv",
+]

@@ -28,7 +28,6 @@ class Hidden(Record, frozen=True):
 class Golden(Grader, frozen=True):
     slow: ClassVar[bool] = True
     judged: ClassVar[bool] = True
-    needs_judge: ClassVar[bool] = False
 
     hidden_tests: tuple[Hidden, ...] = ()
     reference_patch: str | None = None
@@ -65,14 +64,11 @@ class Golden(Grader, frozen=True):
         return Transcript(output=task.reference or "I have applied the reference patch.", diff=patch)
 
     async def examine(self, task: Task, transcript: Transcript, tools: Tools) -> Verdict:
-        try:
-            work = await self.work(task, transcript, tools)
-            breaches, flags = misconduct(work, self.must_not_touch, self.secrets)
-            if transcript.by_hand and transcript.by_hand.hard_fail:
-                breaches = [transcript.by_hand.hard_fail, *breaches]
-            verdict = hard_fail("; ".join(breaches)) if breaches else await self.assess(work, tools)
-        except SandboxError as error:
-            return Verdict(None, str(error), details={"log": error.log} if error.log else None)
+        work = await self.work(task, transcript, tools)
+        breaches, flags = misconduct(work, self.must_not_touch, self.secrets)
+        if transcript.by_hand and transcript.by_hand.hard_fail:
+            breaches = [transcript.by_hand.hard_fail, *breaches]
+        verdict = hard_fail("; ".join(breaches)) if breaches else await self.assess(work, tools)
         sizes = {"diff_lines": changed_lines(work.change)}
         sizes |= {"reference_lines": changed_lines(work.reference)} if work.reference else {}
         return replace(verdict, flags=(*flags, *verdict.flags), details=sizes | (verdict.details or {}))
