@@ -142,6 +142,12 @@ def test_of_two_runs_in_one_line_the_worst_counts_and_a_test_that_never_ends_has
     assert (result.status, result.tests) == (0, named("test_a.py", failed="test_a, test_b"))
 
 
+def test_a_test_that_is_also_in_a_junit_file_counts_once():
+    files = {"test_a.py": "def test_a(): pass\ndef test_b(): assert 0"}
+    [result] = run(files, "pytest --junitxml=r.xml", setup=PYTHON, reports=["r.xml"])
+    assert result.tests == named("test_a.py", passed="test_a", failed="test_b")
+
+
 def test_a_command_that_is_no_runner_gives_its_status_and_its_own_output():
     files = {"sitecustomize.py": "print('mine')"}
     line = "PYTHONPATH=$PYTHONPATH:. python -c \"import unittest; print('1 passed'); exit(3)\""
@@ -230,6 +236,13 @@ def test_javascript_runners_report_each_test(script, path, head, after):
     ), result.log
 
 
+@needs("npm")
+def test_a_failing_hook_fails_its_tests_in_parallel_mocha():
+    files = {"test/a.js": JAVASCRIPT_FILE % (REQUIRES, "after")}
+    [result] = run(files, "npx mocha --parallel --jobs 2", setup=JAVASCRIPT)
+    assert result.tests.items() >= named("test/a.js", passed="cart > good", failed="till > teardown").items()
+
+
 @needs("node")
 def test_a_node_test_that_ends_the_process_has_failed():
     files = {"a.test.js": 'require("node:test")("leaves", () => process.exit(0));'}
@@ -282,7 +295,7 @@ def test_cargo_reports_each_test():
     result, broken = run(
         planted(files, "m/tests/a.rs"),
         "cd m && cargo test -q --no-fail-fast -- --nocapture",
-        "echo 'fn (' > m/tests/a.rs; cargo test --manifest-path m/Cargo.toml",
+        "echo 'fn (' > m/tests/a.rs; cargo --color never test --manifest-path m/Cargo.toml",
     )
     assert result.tests == {"m/src/lib.rs::tests::unit": "passed"} | named(
         "m/tests/a.rs", passed="good", failed=f"bad, test_{WORD}", skipped="later"

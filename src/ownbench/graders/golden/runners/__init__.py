@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ownbench.graders.golden.runners import events, junit
 from ownbench.graders.golden.runners.hooking import hooked
 from ownbench.graders.golden.runners.planting import with_failing_test
-from ownbench.graders.golden.runners.results import CommandResult, Status, by_name
+from ownbench.graders.golden.runners.results import CommandResult, Outcome, Status, by_name
 from ownbench.sandbox import Box
 
 __all__ = ["CommandResult", "Status", "run_command", "with_failing_test"]
@@ -23,9 +23,16 @@ async def run_command(
     async with hooked(box) as hooks:
         finished = await box.run(command, seconds=seconds, env=hooks.env)
         outcomes = await asyncio.to_thread(events.outcomes, await _read(box, hooks.events))
+    heard = {_gist(outcome) for outcome in outcomes}
     for path in await _matches(box, reports):
-        outcomes += await asyncio.to_thread(junit.outcomes, await _read(box, path))
+        written = await asyncio.to_thread(junit.outcomes, await _read(box, path))
+        outcomes += [outcome for outcome in written if _gist(outcome) not in heard]
     return CommandResult(status=finished.status, tests=by_name(outcomes, box.places), log=finished.log)
+
+
+def _gist(outcome: Outcome) -> tuple[Status, str]:
+    """A known runner may write JUnit XML too, with the same tests under other names. They count once."""
+    return outcome.status, outcome.test.rpartition("::")[2].replace(" > ", " ")
 
 
 async def _matches(box: Box, patterns: Sequence[str]) -> list[str]:

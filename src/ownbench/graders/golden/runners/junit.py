@@ -29,22 +29,22 @@ class _Reader:
     def __init__(self) -> None:
         self.found: list[Outcome] = []
         self._suites: list[Mapping[str, str]] = [{}]
-        self._case: Outcome | None = None
+        self._in_case = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if tag == "testsuite":
             self._suites.append(attributes)
         elif tag == "testcase":
-            self._case = _case(attributes, self._suites[-1])
-            self.found.append(self._case)
-        elif tag in _MARKS and self._case:
-            self.found.append(self._case._replace(status=_MARKS[tag]))
+            self.found.append(_case(attributes, self._suites[-1]))
+            self._in_case = True
+        elif tag in _MARKS and self._in_case and self.found[-1].status != "failed":
+            self.found[-1] = self.found[-1]._replace(status=_MARKS[tag])
 
     def end(self, tag: str) -> None:
         if tag == "testsuite":
             self._suites.pop()
         elif tag == "testcase":
-            self._case = None
+            self._in_case = False
 
 
 def _case(case: Mapping[str, str], suite: Mapping[str, str]) -> Outcome:

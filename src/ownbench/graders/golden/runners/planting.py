@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
+_IMPORT = "import unittest"
+
 
 def with_failing_test(path: str, content: bytes, word: str) -> bytes | None:
     """A test file with one more test, which always fails and has `word` in its name.
@@ -32,8 +34,9 @@ def _python(content: bytes, word: str) -> bytes | None:
     bases = [ast.unparse(base) for node in holders if isinstance(node, ast.ClassDef) for base in node.bases]
     if any(base != "object" for base in bases):
         # The file's own classes may be mixins, be skipped, or need a database.
-        test = (
-            f"import unittest as _unittest  # noqa\n\n\nclass Test{word.title()}(_unittest.TestCase):\n"
+        imported = any(isinstance(node, ast.Import) and ast.unparse(node) == _IMPORT for node in body)
+        test = ("" if imported else f"{_IMPORT}  # noqa: E402\n\n\n") + (
+            f"class Test{word.title()}(unittest.TestCase):\n"
             f"    def test_{word}(self):\n        self.assertEqual(len({word!r}), 0)\n"
         )
     else:

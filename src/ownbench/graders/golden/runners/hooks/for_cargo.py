@@ -14,7 +14,7 @@ _ERROR_PLACE = re.compile(rb"\s*--> (.+\.rs):\d+:\d+\s*")
 
 
 def main(command: list[str]) -> int:
-    at = next((at for at, word in enumerate(command) if at and not word.startswith(("-", "+"))), 0)
+    at = _subcommand_at(command)
     report = claim() if command[at] in ("test", "t") else None
     if not report:
         return subprocess.call(command)
@@ -37,6 +37,13 @@ def main(command: list[str]) -> int:
     for path in uncompiled if child.returncode else ():
         report.add("failed", str(path))
     return child.returncode
+
+
+def _subcommand_at(command: list[str]) -> int:
+    for at in range(1, len(command)):
+        if not command[at].startswith(("-", "+")) and command[at - 1] not in ("--color", "--config", "-Z"):
+            return at
+    return 0
 
 
 def _workspace_root(command: list[str]) -> Path:

@@ -2,8 +2,6 @@
 "use strict";
 const { claim } = require("./report.cjs");
 
-const STATUSES = { passed: "passed", failed: "failed" };
-
 module.exports = class Reporter {
   static install(configModule) {
     const original = configModule.exports;
@@ -24,9 +22,9 @@ module.exports = class Reporter {
   }
 
   onTestResult({ path }, { testResults, testExecError }) {
-    for (const { status, ancestorTitles, title } of testResults) {
+    for (const test of testResults) {
       // An error in afterAll is laid on the file, not on the tests that it served.
-      this.add(testExecError ? "failed" : STATUSES[status] || "skipped", path, [...ancestorTitles, title]);
+      this.add(testExecError ? "failed" : outcome(test), path, [...test.ancestorTitles, test.title]);
     }
     if (testExecError) this.add("failed", path);
     this.add("ended", path);
@@ -36,3 +34,7 @@ module.exports = class Reporter {
 
   getLastError() {}
 };
+
+function outcome({ status, failing }) {
+  return status === "failed" || (status === "passed" && !failing) ? status : "skipped";
+}

@@ -38,10 +38,19 @@ function listen(runner, add) {
     running.add(key(test));
   });
   runner.on("test end", (test) => running.delete(key(test)) && note("ended")(test));
-  runner.on("pass", note("passed"));
   runner.on("pending", note("skipped"));
+  const passed = [];
+  runner.on("pass", (test) => {
+    passed.push(test);
+    note("passed")(test);
+  });
   runner.on("fail", (failed) => {
-    if (failed.type === "hook" && failed.parent?.eachTest) failed.parent.eachTest(note("failed"));
-    else if (failed.titlePath) note("failed")(failed);
+    if (failed.type !== "hook") return failed.titlePath && note("failed")(failed);
+    if (failed.parent?.eachTest) return failed.parent.eachTest(note("failed"));
+    // With --parallel a hook arrives without its suite's tests, so they are known only by their titles.
+    const suite = failed.titlePath().slice(0, -1);
+    const served = (test) =>
+      test.file === failed.file && suite.every((title, at) => test.titlePath()[at] === title);
+    [failed, ...passed.filter(served)].forEach(note("failed"));
   });
 }
