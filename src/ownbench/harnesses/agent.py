@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from ownbench.errors import InputError
 from ownbench.harnesses.protocol import Abandoned, Harness, Services
 from ownbench.providers import Clock, Meter, host_proxy
@@ -29,6 +31,7 @@ class Session:
     clock: Clock
     meter: Meter
     """Every model request of the attempt goes through this."""
+    image: str | None = None
     env: dict[str, str] = field(default_factory=dict)
     """For the agent's process: the configuration's variables, and the way to the allowed hosts."""
     message: str = ""
@@ -39,6 +42,13 @@ class Session:
     """Why the harness failed, going by its events and exit status. The trial then does not count."""
     breach: str | None = None
     """A limit that the agent ran past. The trial counts, as it stands."""
+    secrets: set[str] = field(default_factory=set)
+    """What the agent could read, and the store must not hold."""
+
+    def scrubbed(self, text: str) -> str:
+        for secret in sorted(self.secrets, key=len, reverse=True):
+            text = text.replace(secret, "[redacted]")
+        return text
 
     @property
     def instructions(self) -> str:
@@ -89,6 +99,7 @@ class Agent(Harness):
 
     async def _work(self, view: View, task: Task, session: Session) -> None:
         answers = [Path(path) for path in (task.grading.files or {}).values()]
+        session.image = task.workspace.image if task.workspace else None
         async with view.box(self.mounts(), answers) as box, contextlib.AsyncExitStack() as held:
             if hosts := (*self.allowed_hosts(), *(task.workspace.allow_hosts if task.workspace else ())):
                 proxy = await held.enter_async_context(host_proxy(hosts))
@@ -100,23 +111,27 @@ class Agent(Harness):
                 session.breach = f"more than {session.clock.limit:g} s"
 
     def _attempt(self, session: Session, diff: bytes | None, outcome: Outcome, error: str | None) -> Attempt:
-        meter = session.meter
+        meter, scrubbed = session.meter, session.scrubbed
+        steps = (
+            replace(step, text=scrubbed(step.text), command=step.command and scrubbed(step.command))
+            for step in session.steps
+        )
         return Attempt(
             outcome=outcome,
             transcript=Transcript(
-                output=well_formed(session.message),
+                output=well_formed(scrubbed(session.message)),
                 request=meter.last_request,
                 reply=meter.last_reply,
-                diff=diff,
-                steps=(*meter.steps, *session.steps),
-                log=shortened(session.log, _KEPT_LOG),
+                diff=diff and scrubbed(diff.decode("latin-1")).encode("latin-1"),
+                steps=(*meter.steps, *steps),
+                log=shortened(scrubbed(session.log), _KEPT_LOG),
             ),
             seconds=session.clock.seconds,
             usage=meter.usage,
             cost_usd=meter.cost_usd,
             served_model=meter.served_model,
             served_host=meter.served_host,
-            error=error and well_formed(error),
+            error=error and well_formed(scrubbed(error)),
             fatal=bool(meter.halt and meter.halt.fatal),
         )
 
