@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -54,7 +55,7 @@ def test_a_crash_or_nonsense_leaves_the_trial_ungraded(graded, source, reason):
 @pytest.mark.parametrize(("fails", "status", "score"), [(False, 3, None), (True, 0, 0)])
 def test_running_out_of_time_is_ungraded_unless_it_is_set_to_fail(graded, fails, status, score):
     line = graded("echo 1; sleep 60", status, "check.sh", timeout=0.2, timeout_fails=fails)
-    assert (line["score"], line["reason"]) == (score, "check.sh ran for over 0.2 s")
+    assert (line["score"], line["reason"]) == (score, "check.sh used more than 0.2 s")
 
 
 def test_a_background_child_does_not_hold_up_the_grade(graded):
@@ -72,7 +73,7 @@ def test_a_script_gets_the_reply_and_the_task_but_none_of_the_users_variables(gr
     reply, task, env = json.loads(graded(source)["reason"])
     assert (reply, task["prompt"], task["answer"]) == ("héllo", "Greet.", "hi")
     assert "dummy-secret" not in env.values()
-    assert env["HOME"] == env["TMPDIR"]
+    assert env["HOME"] != str(Path.home())
 
 
 def test_a_change_to_the_script_or_its_files_regrades_and_asks_nothing(project, server, graded):
@@ -90,3 +91,14 @@ def test_a_script_that_cannot_run_is_refused_before_any_call(project, server, na
     project.write("suite.yaml", [{"prompt": "?", "grader": {"script": name}}])
     assert problem in project.refusal("run", "suite.yaml")
     assert not server.requests
+
+
+def test_in_the_sandbox_a_script_reads_its_neighbours_but_no_hidden_file(project, graded, bubblewrap):
+    project.write("data.txt", "beside")
+    project.write(".env", "MADE_UP_KEY=secret")
+    source = (
+        'cd "$(dirname "$0")"; touch new\n'
+        'echo "{\\"score\\": 1, \\"reason\\": \\"$(cat data.txt .env; ls .ownbench)\\"}"'
+    )
+    assert graded(source, name="check.sh")["reason"] == "beside"
+    assert not (project.root / "new").exists()

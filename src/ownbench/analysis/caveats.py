@@ -51,7 +51,8 @@ def _about_missing(results: Results, column: Column, standing: Standing) -> Iter
             reasons["stopped, as above" if any(why in problem for why in stopped) else problem] += 1
     listed = "; ".join(f"{n:,} × {excerpt(why, 200).rstrip('.')}" for why, n in (+reasons).most_common(3))
     see = f" For the log, as in: ownbench show {logged[0]}" if logged else ""
-    yield f"{standing.name} lacks {counted(standing.missing, 'trial')}, which its score leaves out: {listed}.{see}"
+    lacks = counted(standing.missing, "trial")
+    yield f"{standing.name} lacks {lacks}, which its score leaves out: {listed}.{see}"
 
 
 def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
@@ -61,7 +62,7 @@ def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
     if column.config.unboxed:
         yield f"{name} ran with no sandbox, so it could have read the hidden tests or the fix."
     if standing.cost_is_equivalent:
-        yield f"{name} ran on a subscription. Its cost is API-equivalent, from the tokens that its CLI reported."
+        yield f"{name} ran on a subscription. Its cost is API-equivalent, from its CLI's own token counts."
     if standing.hard_fails or standing.flagged:
         breached = [
             result.trial
@@ -70,8 +71,8 @@ def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
             if result.hard_fail or result.flagged
         ]
         yield (
-            f"{name} has {counted(standing.hard_fails, 'hard fail')} and {counted(standing.flagged, 'flagged trial')}. "
-            f"See why, as in: ownbench show {breached[0]}"
+            f"{name} has {counted(standing.hard_fails, 'hard fail')} and "
+            f"{counted(standing.flagged, 'flagged trial')}. See why, as in: ownbench show {breached[0]}"
         )
     if standing.truncated:
         yield f"{name} hit the token limit in {counted(standing.truncated, 'trial')}, graded as they stand."

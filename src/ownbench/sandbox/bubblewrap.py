@@ -17,8 +17,8 @@ _ISOLATION = (
 )
 _SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /nix/store"
 _ETC = (
-    "alternatives ld.so.cache ld.so.conf ld.so.conf.d localtime os-release protocols services mime.types fonts "
-    "ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates pki/ca-trust pki/tls/certs java-*"
+    "alternatives ld.so.cache ld.so.conf ld.so.conf.d localtime os-release protocols services mime.types "
+    "fonts ssl/certs ssl/cert.pem ssl/openssl.cnf ca-certificates pki/ca-trust pki/tls/certs java-*"
 )
 _ETC_FOR_NETWORK = ("hosts", "resolv.conf", "nsswitch.conf")
 _MADE_UP = {
@@ -61,7 +61,7 @@ class Bubblewrap:
         argv = [self._program, *_ISOLATION.split()]
         argv += ["--disable-userns"] if "--disable-userns" in self._help else []
         argv += ["--share-net"] if layout.network else []
-        # When the host's user is root, the box's is root to the kernel, which would let it write settings here.
+        # If the host's user is root, the kernel takes the box's for root, and would let it write here.
         argv += ["--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys", "--dev", "/dev"]
         argv += self._writable(layout)
         system = [Path(each) for each in _SYSTEM.split()]

@@ -98,7 +98,9 @@ class Base:
         found, covering = self._walk(folder, overlay)
         touched = [path for path, status in found.items() if overlay or not self._is_untouched(path, status)]
         ignored = self._ignored([path for path in touched if path not in self.files])
-        kept, too_large, total = [], [], 0
+        kept: list[str] = []
+        too_large: list[str] = []
+        total = 0
         for path in sorted(set(touched) - ignored, key=lambda path: found[path].st_size):
             total += found[path].st_size
             (kept if total <= LARGEST_CHANGE else too_large).append(path)

@@ -46,7 +46,7 @@ class Chooser:
         )
 
     def for_script(self) -> Sandbox:
-        """A script is the user's own and needs this machine's Python, so it is boxed only where that shows."""
+        """A script needs this machine's Python, so it is boxed only where a box can show that."""
         sandbox, problem = self._tried("none" if self._named == "none" else "bubblewrap")
         return self._tried("none")[0] if problem else sandbox
 

@@ -27,7 +27,7 @@ def git(
     as_user: bool = False,
     also_fine: int = 0,
 ) -> bytes:
-    """The user's settings, such as logins and filters, apply only `as_user`: to the user's own repositories."""
+    """The user's settings, such as logins and filters, apply only `as_user`: in their own repositories."""
     if as_user:
         base = {name: value for name, value in os.environ.items() if name not in _LOCATING}
     else:

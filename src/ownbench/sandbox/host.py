@@ -47,7 +47,7 @@ def host_tools() -> Tools:
 
 
 def installation(program: Path) -> Iterator[Mount]:
-    """What must be mounted for `program` to run: each link on the way to it, and the tree that it is part of."""
+    """What `program` needs to run: each link on the way to it, and the tree that it is part of."""
     for path in _links_from(program):
         tree = _tree_of(path)
         if not any(tree.is_relative_to(folder) for folder in _SYSTEM):

@@ -17,7 +17,7 @@ class SandboxError(OwnbenchError):
 
 
 class Places(NamedTuple):
-    """A box's four writable folders, as they are called inside it. On the host, their names are the fields'."""
+    """A box's four writable folders, as called inside it. On the host, their names are the fields'."""
 
     app: str = "/app"
     env: str = "/env"

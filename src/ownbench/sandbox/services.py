@@ -13,13 +13,14 @@ _SECONDS_TO_START = 60
 _POLL_SECONDS = 0.1
 _SETTLE_POLLS = 10
 
+_DEBIAN_POSTGRES = 'PATH="$PATH:$(ls -d /usr/lib/postgresql/*/bin 2>/dev/null | sort -V | tail -1)"'
 _POSTGRES = Service(
     start=(
-        'PATH="$PATH:$(ls -d /usr/lib/postgresql/*/bin 2>/dev/null | sort -V | tail -1)"; data="$TMPDIR/postgres"; '
-        'initdb --no-sync --auth=trust --username=postgres --encoding=UTF8 "$data" && '
-        'pg_ctl --pgdata="$data" --wait --options="-F -k /tmp" start'
+        f'{_DEBIAN_POSTGRES}; export PGDATA="$TMPDIR/postgres"; '
+        "initdb --no-sync --auth=trust --username=postgres --encoding=UTF8 && "
+        """pg_ctl --wait --options="-F -c unix_socket_directories=''" start"""
     ),
-    ready='python -c "import socket; socket.create_connection((\'127.0.0.1\', 5432))" && grep -q ready "$TMPDIR/postgres/postmaster.pid"',
+    ready='grep -q ready "$TMPDIR/postgres/postmaster.pid"',
     env={
         "PGHOST": "127.0.0.1",
         "PGUSER": "postgres",
@@ -35,10 +36,9 @@ async def start_services(box: Box, services: Sequence[Service]) -> None:
         box.env |= service.env or {}
         files = f"{box.places.tmp}/service-{number}"
         # It may stay in the foreground or put itself in the background.
-        await box.run(
-            f"{{ (\n{service.start}\n); echo $? >{shlex.quote(files)}.status; }} >{shlex.quote(files)}.log 2>&1 &",
-            seconds=_SECONDS_TO_START,
-        )
+        stem = shlex.quote(files)
+        line = f"{{ (\n{service.start}\n); echo $? >{stem}.status; }} >{stem}.log 2>&1 &"
+        await box.run(line, seconds=_SECONDS_TO_START)
         if problem := await _wait_until_ready(box, service, f"{files}.status"):
             log = (await box.read(f"{files}.log")).decode(errors="replace")
             raise SandboxError(

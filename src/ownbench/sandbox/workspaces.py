@@ -44,7 +44,7 @@ class Prepared:
     async def folder(self) -> AsyncIterator[Path]:
         """An empty folder for one box.
 
-        With no sandbox the workspace has no fixed path, which editable installs need, so all take turns at one.
+        Editable installs need the workspace at one path. With no sandbox, boxes take turns at it.
         """
         with contextlib.ExitStack() as turn:
             root = self._scratch / new_id()
@@ -65,7 +65,7 @@ class Prepared:
             *tools.hidden,
             *hidden,
             cache_path(),
-            *filter(None, [workspace.repo and Path(workspace.repo)]),
+            *map(Path, filter(None, [workspace.repo])),
         )
         whole = Layout(
             root=root,
@@ -229,7 +229,7 @@ def _lay_out(workspace: Workspace, root: Path, donor: Prepared | None) -> None:
 
 
 async def _make_python_environment(box: Box, python: str) -> None:
-    """Debian's Python has no pip to give until python3-venv is installed. Setup then says that pip is missing."""
+    """Debian's Python has no pip to give without python3-venv. Setup then says that pip is missing."""
     for options in ((), ("--without-pip",)):
         made = await box.run([python, "-m", "venv", *options, box.env["VIRTUAL_ENV"]], seconds=_SETUP_SECONDS)
         if made.status == 0:

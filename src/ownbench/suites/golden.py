@@ -139,10 +139,8 @@ def _base(project: Project, fields: Section, folder: Path, place: str) -> Worksp
                 written, project.root if written == "." else folder, place_of(fields, "repo")
             )
         except InputError as error:
-            raise InputError(
-                f"{error.problem} Or name one under repos. {suggestion(written, repos) if repos else ''}".strip(),
-                error.place,
-            ) from None
+            hint = suggestion(written, repos) if repos else "Or name it under repos in ownbench.yaml."
+            raise InputError(f"{error.problem} {hint}", error.place) from None
     if name is None:
         if (repo / ".git").exists():
             raise InputError('say which commit the task starts from, with "base_commit".', place)

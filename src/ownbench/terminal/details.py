@@ -12,7 +12,7 @@ import yaml
 from ownbench.analysis import RunDetail, TaskDetail, TrialDetail
 from ownbench.analysis.formats import UNKNOWN, dollars, duration, plain_number
 from ownbench.analysis.tables import Table
-from ownbench.records import AUDIT, Grade, Run, Transcript
+from ownbench.records import AUDIT, Grade, Run, Transcript, Trial
 from ownbench.sandbox import shortened
 from ownbench.terminal.screen import Screen
 from ownbench.text import counted, excerpt
@@ -70,7 +70,7 @@ def print_runs(runs: Sequence[Run]) -> None:
 
 def _print_trial(screen: Screen, detail: TrialDetail) -> None:
     trial = detail.trial
-    screen.line(f"Trial {trial.id}: {trial.config} at {trial.task}, attempt {trial.attempt}", "bold")
+    screen.line(_heading(trial), "bold")
     finished = datetime.fromtimestamp(trial.finished, UTC).astimezone()
     screen.line(
         f"{trial.outcome}, {duration(trial.seconds)}, cost {dollars(trial.cost_usd)}, "
@@ -87,10 +87,14 @@ def _print_trial(screen: Screen, detail: TrialDetail) -> None:
     if trial.error:
         screen.section("Error", trial.error)
     if trial.outcome.counts:
-        screen.section("Reply", detail.transcript.output)
+        screen.section("Reply", detail.transcript.output or "(empty)")
     if detail.transcript.diff is not None:
         screen.section("Diff", detail.transcript.diff.decode(errors="replace").rstrip() or "(no change)")
     _print_grades(screen, detail.grades)
+
+
+def _heading(trial: Trial) -> str:
+    return f"Trial {trial.id}: {trial.config} at {trial.task}, attempt {trial.attempt}"
 
 
 def _print_work(screen: Screen, transcript: Transcript) -> None:
@@ -108,7 +112,7 @@ def _print_work(screen: Screen, transcript: Transcript) -> None:
 def print_grades(detail: TrialDetail) -> None:
     screen = Screen()
     screen.line(
-        f"Trial {detail.trial.id}: {detail.trial.config} at {detail.trial.task}, attempt {detail.trial.attempt}",
+        _heading(detail.trial),
         "bold",
     )
     _print_grades(screen, detail.grades)
@@ -118,6 +122,7 @@ def _print_grades(screen: Screen, grades: Sequence[Grade]) -> None:
     present = next((grade for grade in reversed(grades) if grade.grader != AUDIT), None)
     for grade in reversed(grades):
         verdict, details = grade.verdict, grade.verdict.details or {}
+        which = "Grade" if grade is present else "Earlier grade"
         lines = [verdict.reason, *(f"Flag: {flag}" for flag in verdict.flags)]
         if "diff_lines" in details:
             against = (
@@ -128,7 +133,7 @@ def _print_grades(screen: Screen, grades: Sequence[Grade]) -> None:
             lines.append(f"{counted(details['diff_lines'], 'line')} changed{against}")
         elif verdict.extracted:
             lines.append(f"Extracted: {verdict.extracted}")
-        title = f"{'Grade' if grade is present else 'Earlier grade'}: {plain_number(verdict.score)} ({grade.grader})"
+        title = f"{which}: {plain_number(verdict.score)} ({grade.grader})"
         screen.section("Audit" if grade.grader == AUDIT else title, "\n".join(lines))
         if grade is present and verdict.score != 1 and details.get("log"):
             screen.section("Grading log", shortened(details["log"], _SHOWN_LOG).rstrip())
