@@ -1,6 +1,7 @@
 """Against a real model, with transformers' own `generate()` as the oracle."""
 
 import asyncio
+import os
 import re
 import signal
 import sys
@@ -12,6 +13,7 @@ from ownbench.providers import ClientPool
 from ownbench.records import FREE, Config, Message, Outcome, Prompt
 from tests.support.project import sums
 
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # as the provider does before it imports torch
 torch = pytest.importorskip("torch", reason='the "local" extra is not installed')
 transformers = pytest.importorskip("transformers", reason='the "local" extra is not installed')
 

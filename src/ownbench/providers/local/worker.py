@@ -1,6 +1,7 @@
 """The thread that loads one model and generates with it, for every configuration that names it."""
 
 import contextlib
+import os
 import threading
 from concurrent.futures import Future, InvalidStateError
 from queue import SimpleQueue
@@ -54,6 +55,8 @@ class Worker:
         return future
 
     def _work(self) -> None:
+        # Threads that spin while they wait make torch several times slower when any core is busy.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         try:
             from ownbench.providers.local.model import ChatModel
 
