@@ -2,7 +2,8 @@ category: reasoning
 tasks:
   - id: weekday
     prompt: The day before yesterday was a Monday. What day of the week will it be three days from today?
-    answer: Saturday
+    choices: [Thursday, Friday, Saturday, Sunday]
+    answer: C
 
   - id: finishing-order
     prompt: >-
