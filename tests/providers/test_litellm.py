@@ -8,7 +8,7 @@ from ownbench.providers import provider_for
 from ownbench.records import Config, Usage
 from tests.support.project import sums
 from tests.support.server import Raw, failure
-from tests.support.wire import Answer, event_stream
+from tests.support.wire import Answer, chat, event_stream
 
 pytestmark = pytest.mark.skipif(not find_spec("litellm"), reason='the "litellm" extra is not installed')
 
@@ -41,6 +41,13 @@ def test_a_reply_is_graded_and_priced_by_its_tokens(run, server, route, stream):
     (request,) = server.requests
     assert any(KEY in value for value in request.headers.values())
     assert "temperature" not in request.body
+
+
+def test_azure_is_given_its_deployment_and_version(run, server):
+    server.reply_with(Raw(chat(Answer("1"), "gpt", stream=True)))
+    url = server.url.removesuffix("/v1")
+    assert run("azure/mine", base_url=url, extra_body={"api_version": "2024-10-21"})["score"] == 1
+    assert server.requests[0].path == "/openai/deployments/mine/chat/completions?api-version=2024-10-21"
 
 
 def test_an_unlisted_model_has_an_unknown_cost_and_can_be_truncated(run, server):
