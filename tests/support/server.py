@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from tests.support import wire
-from tests.support.wire import Answer
+from tests.support.wire import Answer, Call  # noqa: F401 (for scripts)
 
 
 @dataclass
@@ -99,7 +99,10 @@ class ModelServer:
 def _on_the_wire(request, reply):
     answer = Answer(reply) if isinstance(reply, str) else reply
     endings = {"/chat/completions": wire.chat, "/responses": wire.responses, "/messages": wire.anthropic}
-    protocol = next((each for ending, each in endings.items() if request.path.endswith(ending)), wire.gemini)
+    protocol = next(
+        (each for ending, each in endings.items() if request.path.partition("?")[0].endswith(ending)),
+        wire.gemini,
+    )
     stream = request.body.get("stream") or ":streamGenerateContent" in request.path
     return protocol(answer, answer.model or request.model, stream)
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from ownbench.errors import InputError
 from ownbench.harnesses.agent import Agent, Session
-from ownbench.providers import open_gateway
+from ownbench.providers import open_gateway, protocols
 from ownbench.records import Config, Step
 from ownbench.sandbox import Box, Finished, Mount, installation
 from ownbench.text import excerpt
@@ -31,6 +31,11 @@ class Command(Agent):
     def resolve(cls, config: Config) -> Config:
         if not config.command:
             raise InputError('the command harness needs a command, as in "command: [my-agent, --yes]".')
+        if config.model and not protocols(config):
+            raise InputError(
+                f"a command cannot reach {config.provider}/ models, which have no address. "
+                'Serve the model over HTTP and name it as "openai-compatible/", or use "harness: loop".'
+            )
         return config
 
     def mounts(self) -> list[Mount]:

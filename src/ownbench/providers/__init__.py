@@ -6,7 +6,7 @@ from ownbench.providers.clock import Clock
 from ownbench.providers.gateway import Gateway, open_gateway
 from ownbench.providers.ledger import Ledger
 from ownbench.providers.meter import Meter
-from ownbench.providers.pool import ClientPool, provider_for
+from ownbench.providers.pool import ClientPool, protocols, provider_for
 from ownbench.providers.protocol import Fault, Provider, ProviderError, Reply
 from ownbench.providers.proxy import host_proxy
 
@@ -24,5 +24,6 @@ __all__ = [
     "host_proxy",
     "is_alias",
     "open_gateway",
+    "protocols",
     "provider_for",
 ]

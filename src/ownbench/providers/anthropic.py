@@ -1,8 +1,9 @@
 """Anthropic's Messages protocol."""
 
+import contextlib
 from collections.abc import Iterable
 
-from ownbench.providers.documents import CUT_OFF, Json
+from ownbench.providers.documents import CUT_OFF, Json, decode
 from ownbench.providers.http import HttpProvider, count, text_or_none
 from ownbench.providers.protocol import Reply
 from ownbench.records import Outcome, Prompt, Usage
@@ -12,16 +13,17 @@ _OUTCOMES = {
     "model_context_window_exceeded": Outcome.TRUNCATED,
     "refusal": Outcome.REFUSED,
 }
-_STREAMED_TEXT = ("text", "thinking", "signature")
+_STREAMED_TEXT = ("text", "thinking", "signature", "partial_json")
 
 
 class Anthropic(HttpProvider):
+    dialect = "anthropic"
     default_url = "https://api.anthropic.com"
     url_variable = "ANTHROPIC_BASE_URL"
     key_variables = ("ANTHROPIC_API_KEY",)
     price_list = "anthropic"
 
-    def path(self) -> str:
+    def path(self, stream: bool) -> str:
         return "/messages" if self.endpoint.endswith("/v1") else "/v1/messages"
 
     def headers(self, key: str) -> dict[str, str]:
@@ -66,7 +68,11 @@ class Anthropic(HttpProvider):
                     message |= event["delta"] | {"usage": (message.get("usage") or {}) | totals}
                 case "error" if not message.get("stop_reason"):
                     return {"error": event["error"]}
-        return message | {"content": list(blocks.values())} if message.get("stop_reason") else CUT_OFF
+        return (
+            message | {"content": [_finished(block) for block in blocks.values()]}
+            if message.get("stop_reason")
+            else CUT_OFF
+        )
 
     @staticmethod
     def usage(reply: Json) -> Usage | None:
@@ -92,6 +98,13 @@ class Anthropic(HttpProvider):
             text="".join(block["text"] for block in reply["content"] if block["type"] == "text"),
             model=text_or_none(reply.get("model")),
         )
+
+
+def _finished(block: Json) -> Json:
+    if arguments := block.pop("partial_json", None):
+        with contextlib.suppress(ValueError):  # the token limit cut it off
+            block["input"] = decode(arguments.encode(errors="replace"))
+    return block
 
 
 def _extend(block: Json, delta: Json) -> None:

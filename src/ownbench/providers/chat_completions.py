@@ -14,13 +14,16 @@ _OUTCOMES = {
 }
 _HOST_FAILED = ("error", "abort", "insufficient_system_resource")
 _STREAMED_TEXT = ("content", "refusal", "reasoning", "reasoning_content")
+_STREAMED_LISTS = ("tool_calls", "reasoning_details")
+_GROWING = ("arguments", "input", "text", "summary")
 
 
 class ChatCompletions(HttpProvider):
+    dialect = "chat"
     url_variable: ClassVar[str | None] = "OPENAI_COMPATIBLE_BASE_URL"
     limit_parameter: ClassVar[str] = "max_tokens"
 
-    def path(self) -> str:
+    def path(self, stream: bool) -> str:
         return "/chat/completions"
 
     def settings(self) -> Json:
@@ -41,6 +44,7 @@ class ChatCompletions(HttpProvider):
     def fold(events: Iterable[Json]) -> Json:
         reply: Json = {}
         pieces: dict[str, list[str]] = {}
+        lists: dict[str, list[Json]] = {}
         finish_reason, done = None, False
         for event in events:
             if event.get("type") == "done":
@@ -55,11 +59,13 @@ class ChatCompletions(HttpProvider):
                 for field, piece in (choice.get("delta") or {}).items():
                     if piece is not None and field in _STREAMED_TEXT:
                         pieces.setdefault(field, []).append(_text(piece))
+                    elif piece and field in _STREAMED_LISTS:
+                        _extend(lists.setdefault(field, []), piece)
             reply |= {key: value for key, value in event.items() if value}
         message = {"role": "assistant", "content": None} | {
             name: "".join(each) for name, each in pieces.items()
         }
-        choice = {"index": 0, "message": message, "finish_reason": finish_reason}
+        choice = {"index": 0, "message": message | lists, "finish_reason": finish_reason}
         reply |= {"object": "chat.completion", "choices": [choice]}
         return reply if finish_reason or done else CUT_OFF | reply | {"usage": None}
 
@@ -90,7 +96,8 @@ class ChatCompletions(HttpProvider):
         if finish_reason in _HOST_FAILED or choice.get("error"):
             raise ValueError("the host failed in mid-reply")
         # Silence is the model's answer only if it really ran.
-        ran = message.get("content") == "" or text or count(reply.get("usage"), "completion_tokens")
+        wrote = message.get("content") == "" or text or message.get("tool_calls")
+        ran = wrote or count(reply.get("usage"), "completion_tokens")
         if outcome is Outcome.OK and not text and not (finish_reason and ran):
             raise ValueError("nothing was generated")
         model, host = text_or_none(reply.get("model")), text_or_none(reply.get("provider"))
@@ -100,6 +107,28 @@ class ChatCompletions(HttpProvider):
 def chat_messages(prompt: Prompt) -> list[Json]:
     turns = [{"role": message.role, "content": message.content} for message in prompt.messages]
     return [{"role": "system", "content": prompt.system}, *turns] if prompt.system else turns
+
+
+def _extend(entries: list[Json], pieces: list[Json]) -> None:
+    """A piece goes on from the last entry with its index. Some servers give every call the same index."""
+    for piece in pieces:
+        alike = (
+            entry
+            for entry in reversed(entries)
+            if all(piece.get(name) in (None, "", entry.get(name)) for name in ("index", "id", "type"))
+        )
+        if (entry := next(alike, None)) is None or "data" in piece:
+            entries.append(piece)
+        else:
+            _grow(entry, piece)
+
+
+def _grow(entry: Json, piece: Json) -> None:
+    for name, value in piece.items():
+        if isinstance(value, dict) and entry.get(name):
+            _grow(entry[name], value)
+        elif value:
+            entry[name] = (entry.get(name) or "") + value if name in _GROWING else value
 
 
 def _text(content: Any) -> str:

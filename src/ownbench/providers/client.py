@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import random
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -15,6 +16,8 @@ from ownbench.providers.throttle import Throttle
 from ownbench.records import Attempt, Outcome, Prompt, Transcript, Usage, cost_of
 
 FIRST_BACKOFF = 0.5
+USUAL_LIMIT = 32_000
+"""The token limit of a request that names none, under a budget."""
 _LONGEST_BACKOFF = 30.0
 _FAILURES_IN_A_ROW = 50
 # A rate limit can last a minute, so it uses up retries more slowly. A server that has never answered
@@ -24,10 +27,22 @@ _NEVER_REACHED_COST = 2.5
 
 
 @dataclass(slots=True)
-class _Call:
-    """One prompt's tries so far."""
+class Call:
+    """One request, and its tries so far. What it has cost can be read even after a cancellation."""
 
-    prompt: Prompt
+    encode: Callable[[int | None], bytes]
+    """The request with this token limit."""
+    send: Callable[[bytes], Awaitable[Reply]]
+    max_tokens: int | None
+    timeout: float | None = None
+    waiting: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
+    """Entered while the request is queued, or waits to be tried again."""
+    begun: bool = False
+    """It finishes work that has been paid for, so it goes first under a budget."""
+    wanted: bool = True
+    in_flight: bool = False
+    reply: Reply | None = None
+    error: ProviderError | None = None
     request: bytes | None = None
     seconds: float | None = None
     usage: Usage | None = None
@@ -55,7 +70,7 @@ class Client:
         self.throttle = throttle
         self.stopped: str | None = None
         """Why no more requests are made."""
-        self._provider = provider
+        self.provider = provider
         self._ledger = ledger
         self._judging = judging
         self._max_output = provider.max_output
@@ -67,44 +82,57 @@ class Client:
 
     async def ask(self, prompt: Prompt) -> Attempt:
         """Failures come back as an outcome, with whatever was paid along the way."""
-        call = _Call(prompt)
+
+        def encode(limit: int | None) -> bytes:
+            return self.provider.encode(replace(prompt, max_tokens=limit or prompt.max_tokens))
+
+        return await self.make(Call(encode, self.provider.send, prompt.max_tokens, prompt.timeout))
+
+    async def make(self, call: Call) -> Attempt:
+        if call.max_tokens is None and self._ledger.budget is not None:
+            call.max_tokens = USUAL_LIMIT
         pause: float | None = None
         while True:
             try:
-                return self._answered(call, await self._try(call, pause))
+                call.reply = await self._try(call, pause)
+                return self._answered(call, call.reply)
             except TimeoutError:
-                return _attempt(call, Outcome.TIMEOUT, error=f"no answer within {prompt.timeout:g} s")
+                return _attempt(call, Outcome.TIMEOUT, error=f"no answer within {call.timeout:g} s")
             except _NotSent as refusal:
                 return _attempt(call, refusal.outcome, error=refusal.reason, fatal=True)
             except ProviderError as error:
-                if self._lowered_limit(call, error):
+                if call.wanted and self._lowered_limit(call, error):
                     pause = None
-                elif (pause := self._pause_before_retry(call, error)) is None:
+                elif not call.wanted or (pause := self._pause_before_retry(call, error)) is None:
+                    call.error = error
                     return self._gave_up(call, error)
 
-    async def _try(self, call: _Call, pause: float | None) -> Reply:
+    async def _try(self, call: Call, pause: float | None) -> Reply:
         if self.stopped:
             raise _NotSent(Outcome.ERROR, self.stopped)
-        await self._provider.ready()
-        if self._max_output and call.prompt.max_tokens > self._max_output:
-            call.prompt = replace(call.prompt, max_tokens=self._max_output)
-        request = self._provider.encode(call.prompt)
-        # No tokenizer makes more than one token of a byte.
-        prompt_tokens = len(request) + self._hidden_tokens
-        worst = self._dearest.worst_case(prompt_tokens, call.prompt.max_tokens) if self._dearest else 0.0
-        if not await self._ledger.reserve(worst, finishing=self._judging or call.request is not None):
-            raise _NotSent(Outcome.STOPPED, "the budget ran out")
+        with call.waiting():
+            await self.provider.ready()
+            if call.max_tokens and self._max_output:
+                call.max_tokens = min(call.max_tokens, self._max_output)
+            request = call.encode(call.max_tokens)
+            # No tokenizer makes more than one token of a byte.
+            tokens = len(request) + self._hidden_tokens, call.max_tokens or USUAL_LIMIT
+            worst = self._dearest.worst_case(*tokens) if self._dearest else 0.0
+            if not await self._ledger.reserve(worst, finishing=self._judging or call.begun):
+                raise _NotSent(Outcome.STOPPED, "the budget ran out")
         billed, usage = False, None
         try:
-            if pause:  # with the money set aside, or later tasks would spend it and leave this one unpaired
-                await asyncio.sleep(pause)
-            async with self.throttle:
+            async with contextlib.AsyncExitStack() as turn:
+                with call.waiting():
+                    if pause:  # with the money set aside, or later tasks would leave this one unpaired
+                        await asyncio.sleep(pause)
+                    await turn.enter_async_context(self.throttle)
                 if self.stopped:
                     raise _NotSent(Outcome.ERROR, self.stopped)
-                call.request, billed = request, True
+                call.request, call.begun, billed = request, True, True
                 reply = await self._timed_send(call, request)
-                usage = _credible(reply.usage, reply.text)
-                return reply
+            usage = _credible(reply.usage, reply.text)
+            return reply
         except ProviderError as error:
             billed, usage = error.maybe_billed, _credible(error.usage)
             raise
@@ -114,34 +142,34 @@ class Client:
             else:
                 self._ledger.release(worst)
 
-    async def _timed_send(self, call: _Call, request: bytes) -> Reply:
+    async def _timed_send(self, call: Call, request: bytes) -> Reply:
         sent_at = time.monotonic()
-        limit = call.prompt.timeout
+        call.in_flight = True
         try:
-            async with asyncio.timeout(limit) if limit else contextlib.nullcontext():
-                reply = await self._send(request)
+            async with asyncio.timeout(call.timeout) if call.timeout else contextlib.nullcontext():
+                reply = await self._send(call, request)
         except ProviderError as error:
             self._reached |= error.fault is not Fault.UNREACHABLE
             if error.fault is Fault.THROTTLED:
                 self.throttle.pushed_back(sent_at, error.retry_after or 0.0)
             raise
         finally:
-            call.seconds = time.monotonic() - sent_at
+            call.seconds, call.in_flight = time.monotonic() - sent_at, False
         self._reached = True
         self.throttle.succeeded()
         return reply
 
-    async def _send(self, request: bytes) -> Reply:
+    async def _send(self, call: Call, request: bytes) -> Reply:
         """A provider's own bug costs one trial, not the run. Its message could hold a key."""
         try:
-            return await self._provider.send(request)
+            return await call.send(request)
         except ProviderError:
             raise
         except Exception as error:
             problem = f"the {self.config.provider} provider failed with {type(error).__name__}."
             raise ProviderError(problem, Fault.REQUEST, maybe_billed=True) from error
 
-    def _charge(self, call: _Call, reserved: float, usage: Usage | None, request_bytes: int) -> None:
+    def _charge(self, call: Call, reserved: float, usage: Usage | None, request_bytes: int) -> None:
         cost = cost_of(usage, self.config.price)
         call.usage_lost = usage is None and cost is None
         if usage is not None:
@@ -152,19 +180,19 @@ class Client:
             call.cost = (call.cost or 0.0) + cost
         self._ledger.charge(reserved, cost, judging=self._judging)
 
-    def _lowered_limit(self, call: _Call, error: ProviderError) -> bool:
+    def _lowered_limit(self, call: Call, error: ProviderError) -> bool:
         """Keep within a maximum that only the server's rejection reveals."""
         if error.fault not in (Fault.REQUEST, Fault.FATAL):
             return False
         maximum = named_maximum(str(error))
         room = maximum or room_in_context(str(error), len(call.request or b"") // 2)
-        if not room or not 0 < room < call.prompt.max_tokens:
+        if not room or not 0 < room < (call.max_tokens or 0):
             return False
         self._max_output = maximum or self._max_output
-        call.prompt = replace(call.prompt, max_tokens=room)
+        call.max_tokens = room
         return True
 
-    def _pause_before_retry(self, call: _Call, error: ProviderError) -> float | None:
+    def _pause_before_retry(self, call: Call, error: ProviderError) -> float | None:
         if error.fault in (Fault.REQUEST, Fault.BLOCKED, Fault.FATAL):
             return None
         if error.fault is Fault.THROTTLED:
@@ -177,7 +205,7 @@ class Client:
         call.failures += 1
         return max(backoff * random.uniform(0.5, 1), error.retry_after or 0.0)
 
-    def _answered(self, call: _Call, reply: Reply) -> Attempt:
+    def _answered(self, call: Call, reply: Reply) -> Attempt:
         self._failed_in_a_row = 0
         usage, cost = _paid(call, reply.outcome)
         return Attempt(
@@ -190,7 +218,7 @@ class Client:
             served_host=reply.host,
         )
 
-    def _gave_up(self, call: _Call, error: ProviderError) -> Attempt:
+    def _gave_up(self, call: Call, error: ProviderError) -> Attempt:
         if error.fault is Fault.BLOCKED:
             call.usage = call.usage or Usage()
             return _attempt(call, Outcome.REFUSED, error=str(error), reply=error.document)
@@ -210,7 +238,7 @@ def _credible(usage: Usage | None, text: str = "") -> Usage | None:
     return usage if usage.prompt and (usage.output or not text) else None
 
 
-def _paid(call: _Call, outcome: Outcome) -> tuple[Usage | None, float | None]:
+def _paid(call: Call, outcome: Outcome) -> tuple[Usage | None, float | None]:
     """What failed tries used must not pass for the cost of a result whose own usage was lost."""
     if call.usage_lost and outcome.counts:
         return None, None
@@ -218,7 +246,7 @@ def _paid(call: _Call, outcome: Outcome) -> tuple[Usage | None, float | None]:
 
 
 def _attempt(
-    call: _Call, outcome: Outcome, *, error: str, reply: bytes | None = None, fatal: bool = False
+    call: Call, outcome: Outcome, *, error: str, reply: bytes | None = None, fatal: bool = False
 ) -> Attempt:
     usage, cost = _paid(call, outcome)
     return Attempt(

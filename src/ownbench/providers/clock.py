@@ -20,6 +20,10 @@ class Clock:
         """The time that has counted so far."""
         return self._counted + (0.0 if self._since is None else time.monotonic() - self._since)
 
+    @property
+    def ran_out(self) -> bool:
+        return self._timeout is not None and self._timeout.expired() and not self._halted
+
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Raises `TimeoutError` at the limit, or at once after `halt`."""

@@ -26,6 +26,7 @@ _TOO_LONG = re.compile(
     r"|string_above_max_length|max_model_len",
     re.I,
 )
+_BAD_IMAGE = re.compile(r"(?<![\w-])images?(?![\w-])|image_url|multimodal", re.I)
 _OVER_THE_RATE_LIMIT_ALONE = "Request too large for"
 # Errors inside a 200 reply name their kind in place of a status.
 _STATUS_OF_KIND = {
@@ -76,7 +77,12 @@ def complaint(status: int, headers: Mapping[str, str], body: Any, document: byte
         maybe_billed=status in (200, 504, 524),
         retry_after=wait,
         document=document,
+        overflow=fault is Fault.REQUEST and _OVER_THE_RATE_LIMIT_ALONE not in described,
     )
+
+
+def is_about_an_image(message: str) -> bool:
+    return bool(_BAD_IMAGE.search(message))
 
 
 def named_maximum(message: str) -> int | None:
@@ -123,6 +129,8 @@ def _fault(status: int, described: str, wait: float | None) -> Fault:
     if status in (429, 503, 529):
         return Fault.REQUEST if _OVER_THE_RATE_LIMIT_ALONE in described else Fault.THROTTLED
     if status == 413 or _TOO_LONG.search(described):
+        return Fault.REQUEST
+    if status in (400, 404, 422) and is_about_an_image(described):
         return Fault.REQUEST
     return Fault.TRANSIENT if status in (408, 409, 425, 499) or status >= 500 else Fault.FATAL
 

@@ -13,14 +13,15 @@ _THINKING_BUDGETS = {"none": 0, "minimal": 1024, "low": 1024, "medium": 8192, "h
 
 
 class Gemini(HttpProvider):
+    dialect = "gemini"
     default_url = "https://generativelanguage.googleapis.com"
     url_variable = "GOOGLE_GEMINI_BASE_URL"
     key_variables = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
     price_list = "google"
 
-    def path(self) -> str:
+    def path(self, stream: bool) -> str:
         version = "" if self.endpoint.endswith(("/v1", "/v1beta", "/v1alpha")) else "/v1beta"
-        method = "streamGenerateContent?alt=sse" if self.config.stream else "generateContent"
+        method = "streamGenerateContent?alt=sse" if stream else "generateContent"
         return f"{version}/models/{self.config.model_id.removeprefix('models/')}:{method}"
 
     def headers(self, key: str) -> dict[str, str]:
@@ -91,7 +92,11 @@ class Gemini(HttpProvider):
         text = "".join(part.get("text", "") for part in parts if not part.get("thought"))
         if reason in _REFUSALS:
             return Reply(outcome=Outcome.REFUSED, text=text, model=model)
-        if not text and reason in (None, "OTHER", "MALFORMED_RESPONSE"):
+        if not (text or any("functionCall" in part for part in parts)) and reason in (
+            None,
+            "OTHER",
+            "MALFORMED_RESPONSE",
+        ):
             raise ValueError("nothing was generated")
         return Reply(
             outcome=Outcome.TRUNCATED if reason == "MAX_TOKENS" else Outcome.OK, text=text, model=model

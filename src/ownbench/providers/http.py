@@ -3,7 +3,7 @@
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -16,8 +16,8 @@ from ownbench.providers import catalog, documents
 from ownbench.providers.documents import Json
 from ownbench.providers.faults import complaint
 from ownbench.providers.prices import listed_price
-from ownbench.providers.protocol import Fault, ProviderError, Reply
-from ownbench.providers.transport import Response, Transport
+from ownbench.providers.protocol import Fault, ProviderError, Reply, Response
+from ownbench.providers.transport import Transport
 from ownbench.records import Config, Price, Prompt, Usage
 from ownbench.version import VERSION
 
@@ -32,6 +32,7 @@ class HttpProvider(ABC):
     """A subclass gives one wire protocol: what to send, and how to read what comes back."""
 
     concurrency = 16
+    dialect: ClassVar[str]
     default_url: ClassVar[str | None] = None
     url_variable: ClassVar[str | None] = None
     key_variables: ClassVar[tuple[str, ...]] = ()
@@ -42,7 +43,7 @@ class HttpProvider(ABC):
         self._transport: Transport | None = None
 
     @abstractmethod
-    def path(self) -> str: ...
+    def path(self, stream: bool) -> str: ...
 
     @abstractmethod
     def settings(self) -> Json:
@@ -72,6 +73,11 @@ class HttpProvider(ABC):
     @property
     def endpoint(self) -> str:
         return self.config.base_url or ""
+
+    @property
+    def protocols(self) -> frozenset[str]:
+        """Those that an agent may speak to this endpoint. The configuration's `api` chooses among them."""
+        return frozenset({self.dialect})
 
     @property
     def efforts(self) -> frozenset[str]:
@@ -105,10 +111,42 @@ class HttpProvider(ABC):
         return None
 
     async def send(self, request: bytes) -> Reply:
-        if self._transport is None:
-            headers = {"Content-Type": "application/json", "User-Agent": f"ownbench/{VERSION}"}
-            self._transport = Transport(self.endpoint + self.path(), headers | self.headers(self._key))
-        response = await self._transport.post(request)
+        return self._reply(await self._post(request, self.config.stream, {}))
+
+    async def relay(self, request: bytes, *, stream: bool, headers: Mapping[str, str]) -> Reply:
+        """Send an agent's request. The reply, or the error, carries what to hand back."""
+        response = await self._post(request, stream, headers)
+        try:
+            reply = self._reply(response)
+        except ProviderError as error:
+            error.relayed = self._without_key(response, error.document)
+            raise
+        return replace(reply, relayed=self._without_key(response, reply.document))
+
+    async def close(self) -> None:
+        if self._transport:
+            await self._transport.close()
+
+    async def _post(self, request: bytes, stream: bool, headers: Mapping[str, str]) -> Response:
+        self._transport = self._transport or Transport(self.endpoint)
+        usual = {"content-type": "application/json", "user-agent": f"ownbench/{VERSION}"}
+        return await self._transport.post(
+            self.path(stream), {**usual, **self.headers(self._key), **headers}, request
+        )
+
+    def _without_key(self, response: Response, document: bytes | None) -> Response | None:
+        """`None` if the key is there in pieces or escaped, and so cannot be cut out of the bytes."""
+        body = documents.redacted(response.body.decode(errors="replace"), self._key).encode()
+        kind = "application/json" if body.lstrip().startswith((b"{", b"[")) else "text/event-stream"
+        clean = Response(response.status, {"Content-Type": kind}, body)
+        if document is None:
+            return None
+        if documents.REDACTED.encode() not in document:
+            return clean
+        left = self._body(clean)
+        return clean if documents.redacted(left, self._key) == left else None
+
+    def _reply(self, response: Response) -> Reply:
         body, document = documents.sanitized(self._body(response), (self._key,))
         if response.status != 200:
             raise complaint(response.status, response.headers, body, document)
@@ -127,10 +165,6 @@ class HttpProvider(ABC):
             error.__cause__ = malformed
         error.usage = usage
         raise error
-
-    async def close(self) -> None:
-        if self._transport:
-            await self._transport.close()
 
     def _body(self, response: Response) -> Any:
         """Servers do not always stream when asked to, or label what they send, so the bytes decide."""

@@ -19,6 +19,8 @@ class Ledger:
         self.budget = budget
         self.refused: float | None = None
         """The first reservation that the budget could not cover."""
+        self.kept_back = 0.0
+        """What new work must leave, so that what is begun can be finished."""
         self._models = self._judge = self._unconfirmed = self._reserved = 0.0
         self._unpriced = self._open = 0
         self._waiting: deque[tuple[float, bool, asyncio.Future[bool]]] = deque()
@@ -71,12 +73,13 @@ class Ledger:
         while self._waiting and self.budget is not None:
             amount, finishing, granted = self._waiting[0]
             left = self.budget - self._models - self._judge - self._unconfirmed + _ROUNDING
+            needed = amount if finishing else amount + self.kept_back
             if granted.cancelled():
                 pass
-            elif amount > left or (self.refused is not None and not finishing):
-                self.refused = amount if self.refused is None else self.refused
+            elif needed > left or (self.refused is not None and not finishing):
+                self.refused = needed if self.refused is None else self.refused
                 granted.set_result(False)
-            elif amount <= left - self._reserved:
+            elif needed <= left - self._reserved:
                 self._open += 1
                 self._reserved += amount
                 granted.set_result(True)

@@ -12,6 +12,7 @@ from ownbench.providers.responses import Responses
 from ownbench.records import Config
 
 _RESPONSES_ONLY = re.compile(r"-pro\b|codex|deep-research")
+_BOTH = frozenset({"chat", "responses"})
 
 
 class _Service(HttpProvider):
@@ -19,6 +20,14 @@ class _Service(HttpProvider):
     url_variable: ClassVar[str | None] = "OPENAI_BASE_URL"
     key_variables = ("OPENAI_API_KEY",)
     price_list = "openai"
+
+    @property
+    def protocols(self) -> frozenset[str]:
+        return (
+            _BOTH - {"chat"}
+            if _RESPONSES_ONLY.search(self.config.model_id) and self.config.api != "chat"
+            else _BOTH
+        )
 
 
 class OpenAIChat(_Service, ChatCompletions):
@@ -32,10 +41,16 @@ class OpenAIResponses(_Service, Responses):
     pass
 
 
+class Compatible(ChatCompletions):
+    @property
+    def protocols(self) -> frozenset[str]:
+        return frozenset({self.config.api}) if self.config.api else _BOTH
+
+
 def openai(config: Config) -> HttpProvider:
     api = config.api or ("responses" if _RESPONSES_ONLY.search(config.model_id) else "chat")
     return (OpenAIResponses if api == "responses" else OpenAIChat)(replace(config, api=api))
 
 
 def compatible(config: Config) -> HttpProvider:
-    return (Responses if config.api == "responses" else ChatCompletions)(config)
+    return (Responses if config.api == "responses" else Compatible)(config)

@@ -29,6 +29,11 @@ def provider_for(config: Config) -> Provider:
     return PROVIDERS[config.provider](config)
 
 
+def protocols(config: Config) -> frozenset[str]:
+    """Which of "chat", "responses", "anthropic" and "gemini" an agent may speak to this model."""
+    return getattr(provider_for(config), "protocols", frozenset()) if config.model else frozenset()
+
+
 class ClientPool:
     def __init__(self, budget: float | None = None, concurrency: int | None = None) -> None:
         self.ledger = Ledger(budget)

@@ -1,9 +1,16 @@
 """What a provider is."""
 
+from collections.abc import Mapping
 from enum import Enum, auto
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from ownbench.records import Config, Outcome, Price, Prompt, Record, Usage
+
+
+class Response(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
 
 
 class Reply(Record, frozen=True, kw_only=True):
@@ -14,6 +21,8 @@ class Reply(Record, frozen=True, kw_only=True):
     host: str | None = None
     document: bytes | None = None
     """The whole reply as JSON, with no key in it."""
+    relayed: Response | None = None
+    """For an agent: the reply as it came, with no key in it."""
 
 
 class Fault(Enum):
@@ -38,13 +47,17 @@ class ProviderError(Exception):
         maybe_billed: bool = False,
         retry_after: float | None = None,
         document: bytes | None = None,
+        overflow: bool = False,
     ) -> None:
         super().__init__(message)
         self.fault = fault
         self.maybe_billed = maybe_billed
         self.retry_after = retry_after
         self.document = document
+        self.overflow = overflow
+        """The conversation holds more than the model can take, which an agent may mend."""
         self.usage: Usage | None = None
+        self.relayed: Response | None = None
 
 
 class Provider(Protocol):

@@ -13,9 +13,10 @@ _SMALLEST_LIMIT = 16
 
 
 class Responses(HttpProvider):
+    dialect = "responses"
     url_variable: ClassVar[str | None] = "OPENAI_COMPATIBLE_BASE_URL"
 
-    def path(self) -> str:
+    def path(self, stream: bool) -> str:
         return "/responses"
 
     def settings(self) -> Json:

@@ -2,22 +2,15 @@
 
 import ipaddress
 from collections.abc import Mapping
-from typing import NamedTuple
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from yarl import URL
 
-from ownbench.providers.protocol import Fault, ProviderError
+from ownbench.providers.protocol import Fault, ProviderError, Response
 
 LARGEST_REPLY = 64 << 20
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=30, sock_read=900)
-
-
-class Response(NamedTuple):
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
 
 
 def is_loopback(url: str) -> bool:
@@ -30,23 +23,25 @@ def is_loopback(url: str) -> bool:
 
 
 class Transport:
-    def __init__(self, url: str, headers: Mapping[str, str]) -> None:
-        self._url = URL(url)
+    def __init__(self, url: str) -> None:
+        self._url = url
+        address = URL(url)
         # aiohttp's own trust_env looks the proxy up again, in a thread, for every request.
-        direct = is_loopback(url) or proxy_bypass(self._url.host or "")
+        direct = is_loopback(url) or proxy_bypass(address.host or "")
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
-            headers=headers,
             timeout=_TIMEOUT,
             cookie_jar=aiohttp.DummyCookieJar(),
-            proxy=None if direct else getproxies().get(self._url.scheme),
+            proxy=None if direct else getproxies().get(address.scheme),
         )
 
-    async def post(self, body: bytes) -> Response:
+    async def post(self, path: str, headers: Mapping[str, str], body: bytes) -> Response:
         """Messages name the kind of failure only: aiohttp's own can hold headers and proxy passwords."""
-        origin = self._url.origin
+        origin = URL(self._url).origin
         try:
-            async with self._session.post(self._url, data=body, allow_redirects=False) as response:
+            async with self._session.post(
+                self._url + path, headers=headers, data=body, allow_redirects=False
+            ) as response:
                 return Response(response.status, response.headers, await _read(response))
         except aiohttp.ClientSSLError as error:
             problem = f"TLS to {origin()} failed ({type(error).__name__}). Check base_url and SSL_CERT_FILE."
