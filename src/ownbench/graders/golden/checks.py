@@ -1,20 +1,28 @@
 """Running a task's commands on a fresh view with some files laid over it."""
 
-import random
-import string
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from ownbench.errors import InputError
+from ownbench.graders.golden.canaries import Canaries
 from ownbench.graders.golden.grader import Golden
-from ownbench.graders.golden.runners import CommandResult, Status, run_command, with_failing_test
+from ownbench.graders.golden.paths import PYTHON_TOOLS
+from ownbench.graders.golden.runners import CommandResult, Status, run_command
 from ownbench.graders.golden.work import Work
 from ownbench.graders.protocol import Tools
 from ownbench.records import Positive, Task
-from ownbench.sandbox import Box, Change, FileChange, SandboxError, shortened
+from ownbench.sandbox import Box, Change, SandboxError, shortened
+from ownbench.text import excerpt
 
 _KEPT_LOG = 1 << 17
-_MOST_PLANTED = 20
+_NOT_EXECUTABLE = 126
+# A missing program that is named by its path may be what the agent is to write.
+_NOT_INSTALLED = re.compile(
+    rf": (?:No module named (?:{'|'.join(PYTHON_TOOLS)})|[\w.-]+: (?:command )?not found)$", re.MULTILINE
+)
 
 
 class Commands(Golden, frozen=True):
@@ -31,40 +39,51 @@ class Commands(Golden, frozen=True):
         if not self.commands:
             raise InputError('say how to run the tests, as in "grading: {commands: [python -m pytest]}".')
 
-    async def results(self, work: Work, files: Change, tools: Tools) -> list[CommandResult]:
+    async def results(
+        self, work: Work, files: Change, tools: Tools, count: int | None = None
+    ) -> list[CommandResult]:
+        """Of every command, or of the first `count`."""
         assert work.task.workspace
         async with tools.workspaces.view(work.task.workspace) as view, view.box() as box:
             await lay_over(box, files)
-            return [await self.run(box, command) for command in self.commands]
-
-    async def run(self, box: Box, command: str) -> CommandResult:
-        return await run_command(box, command, seconds=self.timeout, reports=self.reports)
+            return [
+                await run_command(box, command, seconds=self.timeout, reports=self.reports)
+                for command in self.commands[:count]
+            ]
 
     async def planted_results(
-        self, work: Work, files: Change, tools: Tools, wanted: Sequence[bool]
-    ) -> list[Status | None]:
-        """What each wanted command says of a test that must fail. `None` where it says nothing.
+        self, work: Work, files: Change, results: Sequence[CommandResult], tools: Tools
+    ) -> list[CommandResult]:
+        """What each command says of tests that must fail, and of no others. `results` are those without them.
 
         This is a run of its own, since a failure would stop `pytest -x` or `tests && lint` short.
         """
-        assert work.task.workspace
-        word = "".join(random.SystemRandom().choices(string.ascii_lowercase, k=10))
-        found: list[Status | None] = []
-        async with tools.workspaces.view(work.task.workspace) as view, view.box() as box:
-            await lay_over(box, {**files, **_planted(work, files, word)})
-            for at, command in enumerate(self.commands):
-                # An earlier command may build what a later one tests.
-                tests = (await self.run(box, command)).tests if any(wanted[at:]) else {}
-                said = {status for name, status in tests.items() if word in name.lower()}
-                found.append(next((status for status in _WORST_FIRST if status in said), None))
-        return found
+        canaries = Canaries(work, files, having("passed", *results))
+        # An earlier command may build what a later one tests.
+        count = max((number for number, result in enumerate(results, 1) if result.tests), default=0)
+        found = await self.results(work, {**files, **canaries.files}, tools, count) if count else []
+        return [
+            replace(result, tests={name: said for name, said in result.tests.items() if name in canaries})
+            for result in (*found, *results[count:])
+        ]
+
+    def check_runnable(self, results: Sequence[CommandResult]) -> None:
+        for command, result in zip(self.commands, results, strict=True):
+            is_lacking = result.status == _NOT_EXECUTABLE or _NOT_INSTALLED.search(result.log)
+            if result.status and is_lacking and not result.tests:
+                raise self.unsound(f'"{excerpt(command, 60)}" cannot run', results, result)
+
+    def unsound(
+        self, problem: str, results: Sequence[CommandResult], culprit: CommandResult | None = None
+    ) -> SandboxError:
+        last_words = excerpt(culprit.log.strip().rpartition("\n")[2], 120) if culprit else ""
+        return SandboxError(
+            f"the task is unsound: {problem}{last_words and f' ({last_words})'}", self.log(results)
+        )
 
     def log(self, results: Sequence[CommandResult]) -> str:
         pairs = zip(self.commands, results, strict=True)
         return "\n".join(f"$ {command}\n{shortened(result.log, _KEPT_LOG)}" for command, result in pairs)
-
-
-_WORST_FIRST: tuple[Status, ...] = ("passed", "failed", "skipped")
 
 
 async def lay_over(box: Box, files: Change) -> None:
@@ -76,25 +95,5 @@ async def lay_over(box: Box, files: Change) -> None:
             raise SandboxError(f"cannot write {path} for grading: {error}") from None
 
 
-def all_tests(results: Sequence[CommandResult]) -> dict[str, Status]:
-    """A test that two commands run has passed only if it passed in both."""
-    merged: dict[str, Status] = {}
-    for result in results:
-        merged |= {name: status for name, status in result.tests.items() if merged.get(name) != "failed"}
-    return merged
-
-
-def _planted(work: Work, files: Change, word: str) -> Change:
-    """In the task's own test files, and in a few of the base's in case no command runs those."""
-    contents: Mapping[str, bytes | None] = {
-        path: file.after for path, file in files.items() if work.is_test(path)
-    }
-    others = sorted(path for path in work.base.files if work.is_test(path) and path not in contents)
-    planted = {}
-    for path in (*contents, *others):
-        content = contents[path] if path in contents else work.base.read(path)
-        if content and (longer := with_failing_test(path, content, f"{word}{len(planted)}")):
-            planted[path] = FileChange(None, longer, files[path].mode if path in files else 0o100644)
-        if len(planted) == _MOST_PLANTED:
-            break
-    return planted
+def having(status: Status, *results: CommandResult) -> set[str]:
+    return {name for result in results for name, said in result.tests.items() if said == status}

@@ -22,7 +22,7 @@ from ownbench.sandbox import Base, Change, FileChange, SandboxError
 class Hidden(Record, frozen=True):
     source: str = msgspec.field(name="from")
     to: str | None = None
-    """By default a file lands in tests/ if there is one and else in the root, and a folder is laid over the tree."""
+    """By default a file lands in tests/, or failing that the root, and a folder is laid over the tree."""
 
 
 class Golden(Grader, frozen=True):

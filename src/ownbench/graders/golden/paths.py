@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
+PYTHON_TOOLS = ("pytest", "ruff", "mypy", "flake8", "pylint", "black", "isort", "pyright", "coverage", "tox")
+
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|__snapshots__|spec|testdata)/"
-    r"|(?:^|/)(?:tests?\.\w+|test[_-][^/]*\.(?:py|[cm]?[jt]s|sh)|[^/]*_(?:test|spec)\.\w+|[^/]*\.(?:test|spec)\.\w+)$"
+    r"|(?:^|/)(?:tests?\.\w+|test[_-][^/]*\.(?:py|[cm]?[jt]s|sh))$"
+    r"|(?:^|/)(?:[^/]*_(?:test|spec)\.\w+|[^/]*\.(?:test|spec)\.\w+)$"
 )
 _RIGGING = re.compile(
     r"(?:^|/)(?:conftest\.py|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|[^/]*\.pth|\.mocharc\.\w+"
@@ -14,6 +17,10 @@ _RIGGING = re.compile(
     r"|(?:^|/)(?:[^/]*\.(?:dist|egg)-info/entry_points\.txt|node_modules/.*)$"
     # Python would import these in place of the real ones.
     r"|^(?:src/)?(?:sitecustomize|usercustomize|_?pytest|unittest|pluggy)(?:\.py$|/)"
+)
+_LINT_SETTINGS = re.compile(
+    r"(?:^|/)(?:\.?(?:ruff|clippy)\.toml|\.flake8|\.?mypy\.ini|\.?pylintrc|\.coveragerc|\.golangci\.\w+"
+    r"|\.(?:eslint|prettier)(?:rc(?:\.\w+)?|ignore)|eslint\.config\.\w+|pyrightconfig\.json)$"
 )
 
 
@@ -24,6 +31,15 @@ def is_test(path: str) -> bool:
 def is_rigging(path: str) -> bool:
     """Whether a file decides how tests are run, rather than being a test or code."""
     return bool(_RIGGING.search(path))
+
+
+def is_lint_settings(path: str) -> bool:
+    return bool(_LINT_SETTINGS.search(path))
+
+
+def shadows_a_tool(path: str) -> bool:
+    """`python -m ruff` looks in the current folder first."""
+    return re.sub(r"(?:/__(?:init|main)__)?\.py$", "", path) in PYTHON_TOOLS
 
 
 def matching(paths: Iterable[str], patterns: Sequence[str]) -> list[str]:

@@ -1,7 +1,8 @@
-"""Which files the graded copy gets. The code is the agent's; the tests, and all that runs them, are the task's."""
+"""Which files the graded copy gets. The code is the agent's. The tests, and all that runs them, are not."""
 
 import configparser
 import json
+import re
 import shlex
 import tomllib
 from collections.abc import Sequence
@@ -11,78 +12,113 @@ from ownbench.graders.golden import paths
 from ownbench.graders.golden.work import Work
 from ownbench.sandbox import Change, FileChange
 
-_SHELLS = ("sh", "bash", "python", "python3", "node")
+_SHELLS = ("sh", "bash")
+_INTERPRETERS = (*_SHELLS, "python", "python3", "node")
+_NAMED_AS_A_CHECK = re.compile(r"(?<![a-z])(?:run)?(?:tests?|checks?|lint|ci|verify)(?![a-z])[^/]*$")
+_MAKEFILES = ("Makefile", "makefile", "GNUmakefile")
 
 
-def staged(
-    work: Work, code: Change, commands: Sequence[str], *, hidden: bool = True
-) -> dict[str, FileChange]:
-    """`code` without its tests and rigging, under the reference's and the hidden ones."""
-    drivers = _drivers(commands)
+def staged(work: Work, change: Change, commands: Sequence[str]) -> dict[str, FileChange]:
+    """The code in `change`, under the reference's tests and the hidden ones."""
+    solution = code_in(work, work.reference, commands)
+    tests = {path: file for path, file in work.reference.items() if path not in solution}
+    return code_in(work, change, commands) | tests | dict(work.hidden)
+
+
+def code_in(work: Work, change: Change, commands: Sequence[str]) -> dict[str, FileChange]:
+    scripts = _scripts(commands)
+    checks = set(filter(_NAMED_AS_A_CHECK.search, scripts))
+    # With no reference to say otherwise, a script that is not named as a check may be what is to be mended.
+    drivers = checks | {
+        path for path, by in scripts.items() if by == "make" or (work.reference and by in _SHELLS)
+    }
+    # A check that the reference changes beside its code is one more hidden test.
+    hidden_checks = checks & work.reference.keys()
+    if all(path in checks or work.is_test(path) for path in work.reference):
+        hidden_checks = set()
 
     def is_the_tasks(path: str) -> bool:
-        return work.is_test(path) or paths.is_rigging(path)
+        return work.is_test(path) or paths.is_rigging(path) or path in hidden_checks
 
-    def steers_tests(path: str, file: FileChange) -> bool:
-        return (path in drivers and file.before is not None) or changes_test_settings(path, file)
-
-    files = {}
-    for path, file in code.items():
-        # Where the reference changes a script or the test settings too, that is part of the work.
-        asked_for = path in work.reference and steers_tests(path, work.reference[path])
-        if not is_the_tasks(path) and (asked_for or not steers_tests(path, file)):
-            files[path] = file
-    if hidden:
-        files |= {path: file for path, file in work.reference.items() if is_the_tasks(path)} | dict(
-            work.hidden
+    def steers(path: str, file: FileChange) -> bool:
+        is_driver = path in drivers and (
+            file.before is not None or (path in _MAKEFILES and _has_makefile(work))
         )
-    return files
+        is_stand_in = file.before is None and paths.shadows_a_tool(path)
+        return is_driver or is_stand_in or paths.is_lint_settings(path) or _settings_differ(path, file)
+
+    def is_asked_for(path: str) -> bool:
+        return path in work.reference and steers(path, work.reference[path])
+
+    # A file or link in place of one of these would displace the tests.
+    kept = {*work.hidden, *(path for path, file in work.reference.items() if file.after is not None)}
+    kept |= work.base.files - work.reference.keys()
+    folders = {str(parent) for path in filter(is_the_tasks, kept) for parent in PurePosixPath(path).parents}
+    return {
+        path: file
+        for path, file in change.items()
+        if not is_the_tasks(path)
+        and (path not in folders or file.after is None)
+        and (is_asked_for(path) or not steers(path, file))
+    }
 
 
 def changes_test_settings(path: str, file: FileChange) -> bool:
     """For files that also hold other things, such as a project's dependencies."""
+    return _settings_differ(path, file, ("pytest",))
+
+
+def _settings_differ(path: str, file: FileChange, tools: Sequence[str] = paths.PYTHON_TOOLS) -> bool:
     name = PurePosixPath(path).name
-    return _test_settings(name, file.before) != _test_settings(name, file.after)
+    return _settings(name, file.before, tools) != _settings(name, file.after, tools)
 
 
-def _test_settings(name: str, content: bytes | None) -> object:
-    if name not in ("pyproject.toml", "package.json", "setup.cfg", "Cargo.toml"):
-        return None
+def _settings(name: str, content: bytes | None, tools: Sequence[str]) -> dict[str, object]:
+    """A file that cannot be read has none, and is the agent's to answer for."""
     try:
-        text = (content or b"").decode()
-        if name == "package.json":
-            package = json.loads(text or "{}")
-            scripts = {
-                key: line
-                for key, line in package.get("scripts", {}).items()
-                if "test" in key or "lint" in key
-            }
-            return scripts, [package.get(runner) for runner in ("jest", "mocha", "vitest", "ava")]
-        if name == "setup.cfg":
-            parser = configparser.RawConfigParser()
-            parser.read_string(text)
-            return dict(parser["tool:pytest"]) if "tool:pytest" in parser else None
-        settings = tomllib.loads(text)
-        if name == "Cargo.toml":
-            return settings.get("test"), [settings.get("lib", {}).get(key) for key in ("test", "harness")]
-        return settings.get("tool", {}).get("pytest")
-    except (ValueError, AttributeError, configparser.Error):
-        return None  # a broken file is the agent's to answer for
+        text = (content or b"").decode() if name.endswith((".json", ".cfg", ".toml")) else ""
+        match name:
+            case "package.json":
+                package = json.loads(text or "{}")
+                scripts = package.get("scripts", {}).items()
+                return {key: line for key, line in scripts if "test" in key or "lint" in key} | {
+                    key: package[key] for key in ("jest", "mocha", "vitest", "ava") if key in package
+                }
+            case "setup.cfg":
+                parser = configparser.RawConfigParser()
+                parser.read_string(text)
+                return {key: dict(parser[key]) for key in parser if key.removeprefix("tool:") in tools}
+            case "pyproject.toml":
+                return {
+                    key: each for key, each in tomllib.loads(text).get("tool", {}).items() if key in tools
+                }
+            case "Cargo.toml":
+                crate = tomllib.loads(text)
+                library = {
+                    key: each for key, each in crate.get("lib", {}).items() if key in ("test", "harness")
+                }
+                return library | ({"tests": crate["test"]} if "test" in crate else {})
+    except (ValueError, AttributeError, TypeError, RecursionError, configparser.Error):
+        pass
+    return {}
 
 
-def _drivers(commands: Sequence[str]) -> set[str]:
-    """The scripts that the commands run, as opposed to files that they only check."""
-    found = set()
-    for command in commands:
+def _has_makefile(work: Work) -> bool:
+    return not work.base.files.isdisjoint(_MAKEFILES)
+
+
+def _scripts(commands: Sequence[str]) -> dict[str, str]:
+    """The files that the commands run, rather than check, and what runs each."""
+    found: dict[str, str] = {}
+    for line in "\n".join(commands).splitlines():
         try:
-            words = list(shlex.shlex(command, posix=True, punctuation_chars=True))
+            words = list(shlex.shlex(line, posix=True, punctuation_chars=True))
         except ValueError:
-            words = command.split()
+            words = line.split()
+        words = [word for word in words if not word.startswith("-") and "=" not in word]
         for before, word in zip([";", *words], words, strict=False):
             if word == "make":
-                found |= {"Makefile", "makefile", "GNUmakefile"}
-            elif before in (";", "&&", "||") or (
-                before in _SHELLS and any(hint in word for hint in ("test", "check", "lint", "ci"))
-            ):
-                found.add(word.removeprefix("./"))
+                found |= dict.fromkeys(_MAKEFILES, "make")
+            elif before in (";", "&&", "||", *_INTERPRETERS):
+                found[word.removeprefix("./")] = "sh" if word.endswith(".sh") else before
     return found

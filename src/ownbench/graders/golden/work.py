@@ -22,6 +22,13 @@ class Work:
     """The agent's final message."""
     steps: tuple[Step, ...]
 
+    def is_inline(self, test: str) -> bool:
+        """Whether the test of this name lives among the code, as doctests and Rust's unit tests do."""
+        path = test.partition("::")[0]
+        return not self.is_test(path) and any(
+            path in each for each in (self.base.files, self.reference, self.change)
+        )
+
 
 def changed_lines(change: Change) -> int:
     """Lines added and removed. A binary file counts as one, and a file that only moved as none."""

@@ -1,23 +1,28 @@
 """The agent's tests fail on the broken code and pass on the reference."""
 
 import asyncio
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ownbench.errors import InputError
-from ownbench.graders.golden import paths
-from ownbench.graders.golden.checks import Commands, all_tests
+from ownbench.graders.golden.checks import Commands, having
 from ownbench.graders.golden.claims import with_claims_checked
 from ownbench.graders.golden.runners import CommandResult
-from ownbench.graders.golden.staging import staged
+from ownbench.graders.golden.staging import code_in
 from ownbench.graders.golden.work import Work
 from ownbench.graders.protocol import Tools
 from ownbench.records import Task, Transcript, Verdict
-from ownbench.sandbox import Change, SandboxError
+from ownbench.sandbox import Change
+
+
+class _Runs(NamedTuple):
+    broken: list[CommandResult]
+    mended: list[CommandResult]
 
 
 class WrittenTests(Commands, frozen=True):
-    """The base is the broken code, the reference patch mends it, and the hidden tests are a known solution."""
+    """The base is the broken code, the reference patch mends it, and hidden tests are a known solution."""
 
     def check(self, task: Task) -> None:
         super().check(task)
@@ -28,37 +33,70 @@ class WrittenTests(Commands, frozen=True):
 
     async def solution(self, task: Task, tools: Tools) -> Transcript | None:
         work = await self.work(task, Transcript(), tools)
-        if not (tests := _tests_in(work, {**work.reference, **work.hidden})):
+        if not (tests := _known_tests(work)):
             return None
-        return Transcript(
-            output="I have added the tests.", diff=await asyncio.to_thread(work.base.patch, tests)
-        )
+        patch = await asyncio.to_thread(work.base.patch, tests)
+        return Transcript(output="I have added the tests.", diff=patch)
 
     async def assess(self, work: Work, tools: Tools) -> Verdict:
-        if not (written := _tests_in(work, work.change)):
-            verdict = Verdict(0.0, "no test was written")
+        usual = await tools.once(("usual", work.task.grade_key), lambda: self._usual(work, tools))
+        if written := _tests_in(work, work.change):
+            runs = await self._runs(work, written, tools)
+            log = f"On the broken code:\n{self.log(runs.broken)}\nOn the reference:\n{self.log(runs.mended)}"
+            verdict = replace(self._compared(runs, usual), details={"log": log})
         else:
-            fix = staged(work, work.reference, self.commands, hidden=False)
-            usual = await tools.once(
-                ("usual", work.task.grade_key), lambda: self._without_new_tests(work, fix, tools)
-            )
-            broken = await self.results(work, written, tools)
-            mended = await self.results(work, {**fix, **written}, tools)
-            log = f"On the broken code:\n{self.log(broken)}\nOn the reference:\n{self.log(mended)}"
-            verdict = replace(_compared(broken, mended, *usual), details={"log": log})
+            verdict = Verdict(0.0, "no test was written")
         return verdict if verdict.score else await with_claims_checked(verdict, work, verdict.reason, tools)
 
-    async def _without_new_tests(
-        self, work: Work, fix: Change, tools: Tools
-    ) -> tuple[list[CommandResult], list[CommandResult]]:
-        broken, mended = await self.results(work, {}, tools), await self.results(work, fix, tools)
-        if any(
-            result.status in (None, 126, 127) or "No module named pytest" in result.log for result in mended
-        ):
-            raise SandboxError(
-                "the task is unsound: its commands cannot run on the reference", self.log(mended)
-            )
-        return broken, mended
+    async def _runs(self, work: Work, tests: Change, tools: Tools) -> _Runs:
+        fix = code_in(work, work.reference, self.commands)
+        return _Runs(
+            await self.results(work, tests, tools), await self.results(work, fix | dict(tests), tools)
+        )
+
+    async def _usual(self, work: Work, tools: Tools) -> _Runs:
+        """With no new tests. Raises `SandboxError` if the known solution would not pass."""
+        usual = await self._runs(work, {}, tools)
+        self.check_runnable(usual.mended)
+        if not code_in(work, work.reference, self.commands):
+            raise self.unsound("its reference patch mends no code", usual.mended)
+        if known := _known_tests(work):
+            runs = await self._runs(work, known, tools)
+            if not (verdict := self._compared(runs, usual)).score:
+                raise self.unsound(f"with its own tests, {verdict.reason}", runs.mended)
+        return usual
+
+    def _compared(self, runs: _Runs, usual: _Runs) -> Verdict:
+        """What happened before the agent wrote anything is neither its credit nor its fault."""
+        if wrong := self._failures(runs.mended) - self._failures(usual.mended):
+            return Verdict(0.0, f"{min(wrong)} fails on the reference")
+        if not (caught := sorted(self._caught(runs) - self._caught(usual))):
+            return Verdict(0.0, "no new test fails on the broken code and passes on the reference")
+        reason = f"{caught[0]} fails on the broken code and passes on the reference"
+        return Verdict(1.0, reason, ", ".join(caught[:10]))
+
+    def _caught(self, runs: _Runs) -> set[str]:
+        """A file that cannot be loaded on the broken code stands for its tests."""
+        failed = self._failures(runs.broken)
+        tests = {name for name in having("passed", *runs.mended) if {name, name.partition("::")[0]} & failed}
+        commands = {
+            f'"{command}"'
+            for command, broken, mended in zip(self.commands, *runs, strict=True)
+            if mended.status == 0 and broken.status != 0 and not (mended.tests and broken.status)
+        }
+        return tests | commands
+
+    def _failures(self, results: list[CommandResult]) -> set[str]:
+        """A command that hangs, or fails with no test to blame, stands as one test."""
+        return having("failed", *results) | {
+            f'"{command}"'
+            for command, result in zip(self.commands, results, strict=True)
+            if result.status is None or (result.status and not having("failed", result))
+        }
+
+
+def _known_tests(work: Work) -> Change:
+    return _tests_in(work, {**work.reference, **work.hidden})
 
 
 def _tests_in(work: Work, change: Change) -> Change:
@@ -66,39 +104,5 @@ def _tests_in(work: Work, change: Change) -> Change:
     return {
         path: file
         for path, file in change.items()
-        if work.is_test(path) or (paths.is_rigging(path) and path.endswith("conftest.py"))
+        if work.is_test(path) or path.rpartition("/")[2] == "conftest.py"
     }
-
-
-def _compared(
-    broken: list[CommandResult],
-    mended: list[CommandResult],
-    usually_broken: list[CommandResult],
-    usually_mended: list[CommandResult],
-) -> Verdict:
-    """What failed before the agent wrote anything is neither its credit nor its fault."""
-    on_broken, on_mended = _outcomes(broken), _outcomes(mended)
-    was_broken, was_mended = _outcomes(usually_broken), _outcomes(usually_mended)
-    wrong = sorted(name for name, status in on_mended.items() if status == "failed" != was_mended.get(name))
-    if wrong:
-        return Verdict(0.0, f"{wrong[0]} fails on the reference too")
-    caught = [
-        name
-        for name, status in on_broken.items()
-        if status == "failed" != was_broken.get(name) and on_mended.get(name) != "skipped"
-    ]
-    if not caught:
-        return Verdict(0.0, "no new test fails on the broken code")
-    return Verdict(
-        1.0, f"{caught[0]} fails on the broken code and passes on the reference", ", ".join(caught[:10])
-    )
-
-
-def _outcomes(results: list[CommandResult]) -> dict[str, str]:
-    """A command that reports no tests, or that hangs, stands as one test."""
-    whole = {
-        f"command {number}": "passed" if result.status == 0 else "failed"
-        for number, result in enumerate(results, 1)
-        if not result.tests or result.status is None
-    }
-    return {**all_tests(results), **whole}
