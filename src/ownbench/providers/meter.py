@@ -82,6 +82,12 @@ class Meter:
                     each.cancel()
                 await asyncio.gather(*self._open, return_exceptions=True)
 
+    def take_on_trust(self, usage: Usage, cost: float | None) -> None:
+        """An agent's own totals, for requests that went round the gateway. The ledger is not charged."""
+        self.requests = max(self.requests, 1)
+        self._usage, self._usage_known = usage, True
+        self._cost, self._cost_known = cost or 0.0, cost is not None
+
     def stop(self, reason: Attempt) -> None:
         self.halt = self.halt or reason
         self._clock.halt()
