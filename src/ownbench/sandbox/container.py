@@ -101,7 +101,7 @@ class _Engine(ABC):
         try:
             info = json.loads(said)
             if errors := info.get("ServerErrors"):  # some versions of Docker report these and succeed
-                raise SandboxError(f"{failure}: {_last_words(errors[0])}")
+                raise SandboxError(f"{failure}: {_reason(errors[0])}")
             return self._read_traits(info)
         except (ValueError, LookupError):
             raise SandboxError(f"{self._program} does not seem to be {self.name.title()}") from None
@@ -254,14 +254,17 @@ def _run(failure: str, seconds: int, argv: list[str]) -> subprocess.CompletedPro
         )
     except subprocess.CalledProcessError as error:
         log = shortened(error.stdout + error.stderr, 1 << 18)
-        raise SandboxError(f"{failure}: {_last_words(log) or f'status {error.returncode}'}", log) from None
+        raise SandboxError(
+            f"{failure}: {_reason(error.stderr) or f'status {error.returncode}'}", log
+        ) from None
     except subprocess.TimeoutExpired:
         raise SandboxError(f"{failure}: it took more than {seconds} s") from None
     except OSError as error:
         raise SandboxError(f"{failure}: {error}") from None
 
 
-def _last_words(log: str) -> str:
-    """Docker follows an error with a pointer to its --help."""
-    lines = [line for line in log.splitlines() if line.strip() and "--help'" not in line]
-    return excerpt(lines[-1], 300).rstrip(".") if lines else ""
+def _reason(log: str) -> str:
+    """An engine's error can come after progress, and before advice."""
+    lines = log.strip().splitlines()
+    errors = (line for line in lines if line.startswith(("docker: ", "Error", "ERROR")))
+    return excerpt(next(errors, lines[-1]), 300).rstrip(".") if lines else ""
