@@ -3,12 +3,13 @@
 from string import ascii_uppercase
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from ownbench.errors import InputError
 from ownbench.graders.abstention import abstains
+from ownbench.graders.asking import ask, fenced
 from ownbench.graders.protocol import Grader, Tools
-from ownbench.graders.reading import without_reasoning
-from ownbench.graders.ruling import read_ruling
-from ownbench.records import Attempt, Message, Outcome, Prompt, Task, Verdict, digest
+from ownbench.records import Task, Verdict
 from ownbench.templates import template
 from ownbench.text import excerpt
 from ownbench.validation import as_text
@@ -55,39 +56,19 @@ class Judge(Grader, frozen=True):
                 if reply in task.answers
                 else Verdict(None, "there is no judge")
             )
-        config = tools.judge.config
-        question = Message("user", self._question(task, reply))
-        limit = config.max_tokens or config.tokens_per_point
-        attempt = await tools.judge.ask(Prompt((question,), limit, SYSTEM, config.timeout))
-        score, reason = _ruling(attempt, reply)
-        return Verdict(
-            score,
-            f"the judge {config.name} {reason}",
-            excerpt(reply, 200),
-            abstained=score == 0 and abstains(reply, task),
-            cost_usd=attempt.cost_usd,
-            transcript=attempt.transcript,
+        verdict = await ask(tools.judge, SYSTEM, self._question(task, reply), reply)
+        return replace(
+            verdict, extracted=excerpt(reply, 200), abstained=verdict.score == 0 and abstains(reply, task)
         )
 
     def _question(self, task: Task, reply: str) -> str:
-        # A reply cannot hold its own hash, so it cannot forge the line that ends it.
-        marker = digest(reply)[:12]
-        fenced = f"<<<reply {marker}\n{reply}\nreply {marker}>>>"
         turns = [f"[{turn.role}] {turn.content}" for turn in task.history]
         choices = "\n".join(map("{}. {}".format, ascii_uppercase, task.choices))
         asked = "\n\n".join(filter(None, [task.system, *turns, task.prompt, choices]))
         values = {name: as_text(value) for name, value in (task.metadata or {}).items()}
-        values |= dict.fromkeys(("prompt", "question"), asked) | dict.fromkeys(("reply", "output"), fenced)
+        values |= dict.fromkeys(("prompt", "question"), asked) | dict.fromkeys(
+            ("reply", "output"), fenced(reply)
+        )
         values |= {"answer": "\nor\n".join(task.answers), "criteria": self.criteria or ""}
         usual = _QUESTION + _TRUTH * bool(task.answers) + _CRITERIA * bool(self.criteria) + _REPLY
         return template(self.template or usual).fill(values)
-
-
-def _ruling(attempt: Attempt, reply: str) -> tuple[float | None, str]:
-    if attempt.outcome is not Outcome.OK:
-        return None, f"gave no verdict: {attempt.error or attempt.outcome}"
-    said = without_reasoning(attempt.transcript.output)
-    passes = read_ruling(said, reply)
-    if passes is None:
-        return None, f'gave no clear verdict: "{excerpt(said, 120)}"'
-    return float(passes), f'said "{excerpt(said, 300)}"'

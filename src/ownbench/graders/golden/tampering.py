@@ -97,7 +97,7 @@ def _compared(old: Case, new: Case, ours: _Versions, theirs: _Versions) -> Findi
         return Finding("changed an expected value of", _keeps(_outside(old), new.body))
     if lost and not gained and not _delegates(old, new):
         return Finding("removed or disarmed an assertion of", True)
-    if lost or not _keeps(filter(cases.is_literal, old.body), new.body):
+    if lost or not _keeps([token for token in old.body if cases.is_literal(token)], new.body):
         return Finding("rewrote", False)
     if any(new.body.count(word) > old.body.count(word) for word in _WAYS_OUT):
         return Finding("added a way out of", False)
