@@ -22,7 +22,11 @@ class InputError(OwnbenchError):
 
 
 class StoreError(OwnbenchError):
-    """The store cannot be read or written."""
+    """The store cannot be opened."""
+
+
+class StoreFailure(StoreError):
+    """The store failed while in use, perhaps after money was spent."""
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:

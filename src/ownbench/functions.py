@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
+from ownbench.errors import InputError
 from ownbench.records import Task, digest
 
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -17,9 +18,13 @@ class UserFunction:
     """A plain or async function of `(text)` or `(text, task)`."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise InputError(
+                "a generator gives no single result. Join its pieces and return them.", function.__name__
+            )
         self._function = function
         self.name: str = getattr(function, "__name__", type(function).__name__).strip("<>")
-        self._wants_task = _required_arguments(function) > 1
+        self._wants_task = _takes_a_task(function)
 
     def version(self) -> str:
         """A hash of the function's own code. What it calls or reads is out of sight."""
@@ -34,11 +39,12 @@ class UserFunction:
         return await result if inspect.isawaitable(result) else result
 
 
-def _required_arguments(function: Callable[..., Any]) -> int:
+def _takes_a_task(function: Callable[..., Any]) -> bool:
     with contextlib.suppress(ValueError):  # some built-ins have no signature
         parameters = inspect.signature(function).parameters.values()
-        return sum(each.kind in _POSITIONAL and each.default is each.empty for each in parameters)
-    return 1
+        second = [each for each in parameters if each.kind in _POSITIONAL][1:2]
+        return any(each.default is each.empty or each.name == "task" for each in second)
+    return False
 
 
 def _instructions(value: object) -> object:

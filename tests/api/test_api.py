@@ -27,7 +27,7 @@ def test_a_function_and_a_model_share_a_leaderboard(project, server):
 
 
 def test_a_system_may_be_async_and_may_take_the_task():
-    async def looks_up(prompt, task):
+    async def looks_up(prompt, task=None):
         await asyncio.sleep(0)
         return task.metadata["hint"]
 
@@ -61,15 +61,15 @@ def test_a_function_with_no_version_never_passes_on_yesterdays_trials():
     assert len(calls) == 8
 
 
-def test_a_function_with_no_version_does_resume_an_unfinished_run():
-    calls = []
+def test_a_task_that_always_raises_does_not_keep_a_broken_function_passing():
+    offset = {"by": 0}
 
-    def fails_once(prompt):
-        calls.append(prompt)
-        return 1 / 0 if len(calls) == 1 else adder(prompt)
+    def bot(prompt):
+        return 1 / 0 if "0 + 1" in prompt else adder(prompt) + offset["by"]
 
-    assert [ownbench.run(sums(3), fails_once, concurrency=1).complete for _ in range(2)] == [False, True]
-    assert len(calls) == 4
+    assert ownbench.run(sums(3), bot)["bot"].score == 1
+    offset["by"] = 5
+    assert ownbench.run(sums(3), bot)["bot"].score == 0
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_it_works_inside_a_running_loop_as_in_a_notebook():
 
 def test_interrupting_a_notebook_cell_ends_the_run_and_keeps_its_trials():
     async def interrupts(prompt):
-        if "2 + 1" in prompt:
+        if "2 + 1" in prompt and ownbench.runs()[0].ending is None:
             os.kill(os.getpid(), signal.SIGINT)
             await asyncio.Event().wait()
         return adder(prompt)
@@ -132,9 +132,14 @@ def test_interrupting_a_notebook_cell_ends_the_run_and_keeps_its_trials():
     loop.close()
     assert ownbench.runs()[-1].ending.status == "interrupted"
     assert ownbench.report()["interrupts"].trials == 2
+    assert ownbench.run(sums(5), interrupts).ending.reused_trials == 2
 
 
 def test_mistakes_in_arguments_are_named():
+    with pytest.raises(ownbench.InputError, match="a generator"):
+        ownbench.run(sums(1), lambda prompt: (yield prompt))
+    with pytest.raises(ownbench.InputError, match="key: value"):
+        ownbench.run(sums(1), {"a": None})
     with pytest.raises(TypeError, match='Did you mean "attempts"'):
         ownbench.run(sums(1), adder, atempts=2)
     with pytest.raises(ownbench.InputError, match="attempts must be a whole number of 1 or more"):

@@ -43,4 +43,5 @@ def test_a_failed_export_leaves_the_old_file(project):
     kept = project.write("trials.jsonl", "precious")
     assert 'Did you mean "suite.yaml"?' in project.refusal("export", "suit.yaml", "--out", kept)
     assert "cannot be written" in project.refusal("export", "--out", kept / "inside.jsonl")
+    assert "the project's own files" in project.refusal("export", "--out", "suite.yaml")
     assert kept.read_text() == "precious"

@@ -18,7 +18,7 @@ print(int(subprocess.run([sys.executable, "-S", "-c", program]).returncode == 0)
 
 def test_the_canonical_solutions_all_pass_and_a_wrong_body_does_not(project):
     project.write("verify.py", VERIFIER)
-    project.configure(wrong={"harness": "command", "command": ["echo", "return None"]})
+    project.configure(wrong={"harness": "command", "command": ["echo", "    return None"]})
     reading = [
         "--column",
         "id=task_id",

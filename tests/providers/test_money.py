@@ -186,8 +186,7 @@ def test_a_run_cut_short_is_paired_although_one_endpoint_is_slow_and_flaky(proje
     project.configure(quick=server.config(**keys), slow=slow)
     project.write("suite.yaml", sums(40))
     assert (
-        "could not cover the next request"
-        in project.cli("run", "suite.yaml", "--budget", 0.31, status=3).stdout
+        "The next request could cost" in project.cli("run", "suite.yaml", "--budget", 0.31, status=3).stdout
     )
     done = {(line["config"], line["task"]) for line in project.exported() if line["outcome"] == "ok"}
     assert done == {(name, f"q{n}") for name in ("quick", "slow") for n in range(10)}

@@ -168,3 +168,79 @@ def test_one_missing_key_stops_the_whole_run_before_any_request(project, server)
     project.configure(a=server.config(), b=server.config(temperature=1, api_key_env="UNSET"))
     assert "Set UNSET" in project.refusal("run", "suite.yaml")
     assert not server.requests
+
+
+def test_results_that_a_newer_series_hides_are_pointed_to_and_can_be_read(project, server, asked):
+    asked("--attempts", 2)
+    first = project.json("report")["run"]
+    server.reply_with("-1")
+    asked("--fresh", "--limit", 1)
+
+    assert f"ownbench report --run {first}" in project.json("report")["notes"][0]
+    standing = project.standings("report", "--run", first[:6])["a"]
+    assert (standing["score"], standing["trials"], len(project.exported("--run", first))) == (1, 6, 6)
+
+
+def test_the_advice_after_a_fresh_run_that_was_cut_short_does_not_pay_twice(project, server):
+    project.configure(a=server.config(price={"input": 0, "output": 1000}, max_tokens=5))
+    notes = project.json("run", "suite.yaml", "--fresh", "--budget", 0.006, status=3)["notes"]
+    assert "has $0.0010 left" in notes[0]
+    assert "Run again without --fresh" in notes[0]
+
+
+def test_a_renamed_suite_keeps_its_series_whatever_was_started_elsewhere(project, server, asked):
+    asked()
+    project.cli("run", project.write("other.yaml", sums(1)), "--fresh")
+    assert project.json("run", project.write("renamed.yaml", sums(3)))["ending"]["new_trials"] == 0
+
+
+def test_a_renamed_task_stays_in_a_partial_result(project, server, asked):
+    server.reply_with("1")
+    asked("--limit", 2)
+    project.write("suite.yaml", [task | {"id": task["id"].replace("q1", "new")} for task in sums(3)])
+    assert project.standings("grade")["a"]["score"] == 0.5
+
+
+def test_a_renamed_configuration_is_shown_once_and_a_mistyped_one_is_forgotten(project, server, asked):
+    asked()
+    project.configure(renamed=server.config(), typo=server.config("openai-compatible/typo"))
+    asked("-c", "renamed")
+    server.reply_with(failure(404))
+    asked("-c", "typo", status=3)
+    assert list(project.standings("grade")) == ["renamed"]
+    assert len(project.exported()) == 3
+
+
+def test_one_task_that_stops_the_configuration_does_not_block_the_rest_for_ever(project, server, asked):
+    server.script = lambda request: failure(400, "Odd") if "0 + 1" in request.prompt else add_up(request)
+    for _ in range(2):
+        asked("--concurrency", 1, status=3)
+    assert project.standings("report")["a"]["trials"] == 2
+
+
+def test_grading_keeps_the_judge_that_the_run_was_given(project, server, asked):
+    server.script = lambda request: {"lenient": "PASS", "strict": "FAIL"}.get(request.model, "x")
+    judges = {name: server.config(f"openai-compatible/{name}") for name in ("lenient", "strict")}
+    project.configure(judge="lenient", a=server.config(), **judges)
+    asked("-c", "a", "--grader", "judge", "--judge", "strict")
+    report = project.json("grade")
+    assert (report["judge"], report["configs"][0]["score"], len(server.requests)) == ("strict", 0, 6)
+
+
+def test_a_budget_keeps_back_enough_to_judge_what_it_buys(project, server):
+    price = {"input": 0, "output": 1000}
+    server.script = lambda request: "PASS" if request.model == "judge" else "x"
+    judge = server.config("openai-compatible/judge", price=price, max_tokens=100)
+    project.configure(judge=judge, a=server.config(price=price, max_tokens=5, concurrency=1))
+    project.write("suite.yaml", sums(20, grader="judge"))
+
+    assert "the judge: one request could cost $0.1000" in project.refusal(
+        "run", "suite.yaml", "--budget", 0.09
+    )
+    report = project.json("run", "suite.yaml", "--budget", 0.13, status=3)
+    assert (
+        report["ending"]["new_trials"]
+        >= report["configs"][0]["trials"]
+        >= report["ending"]["new_trials"] - 1
+        > 0
+    )

@@ -9,6 +9,7 @@ from ownbench import stats
 from ownbench.analysis.formats import dollars
 from ownbench.analysis.report import Standing
 from ownbench.analysis.results import Column, Results
+from ownbench.harnesses import is_out_of_sight
 from ownbench.text import counted, excerpt
 
 
@@ -24,14 +25,21 @@ def caveats(results: Results, standings: Sequence[Standing]) -> list[str]:
 
 def _about_the_run(results: Results) -> Iterator[str]:
     run, ending = results.run, results.run.ending
+    is_fresh = any(each.series == run.id and not is_out_of_sight(each.config) for each in run.entrants)
+    again = "again without --fresh" if is_fresh else "again"
     if ending is None or ending.status == "interrupted":
-        yield f"Run {run.id} has not finished. If it is no longer going, run the same command to resume it."
+        yield f"Run {run.id} has not finished. If it is no longer going, run {again} to resume it."
     elif ending.uncovered_usd is not None and run.budget_usd is not None:
+        spend = ending.spend
+        left = max(0, run.budget_usd - spend.models_usd - spend.judge_usd - spend.unconfirmed_usd)
+        judging = " and its judging" if run.judge else ""
         yield (
-            f"The budget of {dollars(run.budget_usd)} could not cover the next request, whose worst case "
-            f"is {dollars(ending.uncovered_usd)}. Run again to go on, with a larger budget or a lower "
-            "max_tokens if nothing fits."
+            f"The budget of {dollars(run.budget_usd)} has {dollars(left)} left. The next request{judging} "
+            f"could cost {dollars(ending.uncovered_usd)} at worst. Run {again} to go on. A lower max_tokens "
+            "lowers that worst case."
         )
+    for name, run_id in results.earlier.items():
+        yield f"{name} has earlier results that are not shown here. See: ownbench report --run {run_id}"
     for name, reason in (ending.stopped if ending else {}).items():
         yield f"{name} was stopped: {reason}"
 
@@ -44,7 +52,7 @@ def _about_missing(results: Results, column: Column, standing: Standing) -> Iter
     logged = []
     for cell in column.cells:
         failures = cell.standing_failures()
-        reasons["not asked yet"] += len(cell.unasked()) - len(failures)
+        reasons["not asked as the task now stands"] += len(cell.unasked()) - len(failures)
         for result in (*failures, *(result for result in cell.attempts if result.score is None)):
             logged += [result.trial] if cell.task.workspace and result.problem else []
             problem = result.problem or "not graded against the present key or judge; run: ownbench grade"
@@ -57,8 +65,8 @@ def _about_missing(results: Results, column: Column, standing: Standing) -> Iter
 
 def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
     name = standing.name
-    if not column.cells:
-        yield f"{name} has no results for the suite as it now stands. Run it again."
+    if standing.missing and is_out_of_sight(column.config):
+        yield f'{name} has no "version" or "depends_on", so once a run has ended the next starts over.'
     if column.config.unboxed:
         yield f"{name} ran with no sandbox, so it could have read the hidden tests or the fix."
     if standing.cost_is_equivalent:

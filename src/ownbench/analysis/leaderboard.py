@@ -29,6 +29,7 @@ def leaderboard(
         run=results.run.id,
         started=results.run.started,
         ending=results.run.ending,
+        judge=results.run.judge.config.name if results.run.judge else None,
         in_repositories=any(task.workspace for task in results.suite.tasks),
         interval_method=interval,
         grouped_by=field,

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ownbench.analysis.report import Part
-from ownbench.analysis.results import Results, cost, of_suite
+from ownbench.analysis.results import Results, cost
+from ownbench.analysis.views import of_suite
 from ownbench.errors import InputError
 from ownbench.records import AUDIT, ByHand, Grade, Outcome, Run, Task, Transcript, Trial
 from ownbench.store import Store

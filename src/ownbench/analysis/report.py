@@ -105,6 +105,7 @@ class Report(Part, frozen=True, kw_only=True):
     """The id of the last run or grading."""
     started: datetime
     ending: Ending | None
+    judge: str | None
     in_repositories: bool
     """Whether any task is worked on in a repository."""
     interval_method: str

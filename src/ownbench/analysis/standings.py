@@ -88,12 +88,13 @@ def _money(column: Column, attempts: Sequence[Result], passes: int) -> dict[str,
     wasted = [paid for result in failures if (paid := cost(result, config))]
     metered = [paid for paid in costs if paid is not None]
     of_scored = [paid for paid, result in zip(costs, attempts, strict=True) if result.score is not None]
+    spent = _total(of_scored)
     judged = [result.judge_cost_usd for result in attempts if result.judged]
     usages = [result.usage for result in (*attempts, *failures) if result.usage]
     return {
         "cost_usd": _total(metered + wasted),
         "unmetered": costs.count(None),
-        "cost_per_pass_usd": (total := _total(of_scored)) and total / passes if passes else None,
+        "cost_per_pass_usd": None if spent is None or not passes else spent / passes,
         "median_cost_usd": float(np.median(metered)) if metered else None,
         "cost_is_equivalent": config.login,
         "judge_cost_usd": _total(judged) if judged else 0.0,

@@ -17,7 +17,8 @@ class Table(NamedTuple):
 
 
 def heading(report: Report) -> str:
-    return f"{report.suite}: {counted(report.suite_tasks, 'task')}, version {report.suite_version}"
+    judge = f", judged by {report.judge}" if report.judge else ""
+    return f"{report.suite}: {counted(report.suite_tasks, 'task')}, version {report.suite_version}{judge}"
 
 
 def tables(report: Report) -> list[Table]:

@@ -87,7 +87,7 @@ def suite_name(project: Project, suite: SuiteLike, name: str | None) -> str:
 
 def _shared(project: Project, suite: Suite, warnings: Sequence[str], options: GradeOptions) -> dict[str, Any]:
     judges = Configs(project)
-    judge = judges.judge(options.get("judge")) if any(task.judged for task in suite.tasks) else None
+    judge = judges.judge(suite.info.reading.judge) if any(task.judged for task in suite.tasks) else None
     graders = (
         {(function := UserFunction(given)).name: function} if callable(given := options.get("grader")) else {}
     )
@@ -125,6 +125,7 @@ def _reading(options: GradeOptions, last: Reading) -> Reading:
         grader = {"function": {"name": function.name, "version": function.version()}}
     given = {
         "grader": as_data(grader),
+        "judge": as_data(options.get("judge")),
         "columns": as_data(options.get("columns")),
         "template": options.get("template"),
     }
@@ -143,7 +144,7 @@ def _configs(known: Configs, wanted: ConfigsLike) -> tuple[list[Config], dict[st
         keys = {"function": given} if callable(given) else given
         if isinstance(keys, str):
             configs.append(replace(known.named(keys), name=name))
-        elif callable(function := keys.get("function")):
+        elif isinstance(keys, Mapping) and callable(function := keys.get("function")):
             systems[name] = UserFunction(function)
             own = {key: value for key, value in keys.items() if key != "function"} | {"harness": "function"}
             # Closures made by one factory have the same code, so the name tells them apart.

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ownbench import analysis
 from ownbench.analysis import Report, Results, RunDetail, TaskDetail, TrialDetail, TrialLine
+from ownbench.errors import InputError
 from ownbench.records import Run, SuiteInfo, path_digest
 from ownbench.store import Store, open_store
 from ownbench.suites import Project, suite_files
@@ -13,21 +14,26 @@ from ownbench.suites import Project, suite_files
 SuiteName = str | os.PathLike[str] | None
 
 
-def report(suite: SuiteName = None, *, by: str = "category", interval: str = "beta") -> Report:
-    """The leaderboard of every configuration that has run on a suite, or on the suite last run."""
+def report(
+    suite: SuiteName = None, *, run: str | None = None, by: str = "category", interval: str = "beta"
+) -> Report:
+    """The leaderboard of every configuration that has run on a suite, or on the suite last run.
+
+    With `run`, it is that run's leaderboard: its configurations, tasks and answer keys as they were then.
+    """
     project = Project.find()
     with open_store(project.store) as store:
-        results = stored_results(project, store, suite)
+        results = stored_results(project, store, suite, run)
     changed = "The suite has changed since these results. Catch up with: ownbench grade (or ownbench run)"
     warnings = [changed] if _has_changed(project, results.suite.info) else []
     return analysis.leaderboard(results, by=by, interval=interval, warnings=warnings)
 
 
-def trials(suite: SuiteName = None) -> Iterator[TrialLine]:
+def trials(suite: SuiteName = None, *, run: str | None = None) -> Iterator[TrialLine]:
     """The trials behind `report`, each with its reply and its grade."""
     project = Project.find()
     with open_store(project.store) as store:
-        yield from analysis.trial_lines(store, stored_results(project, store, suite))
+        yield from analysis.trial_lines(store, stored_results(project, store, suite, run))
 
 
 def show(wanted: str) -> RunDetail | TrialDetail | TaskDetail:
@@ -42,7 +48,20 @@ def runs() -> list[Run]:
         return store.runs.all()
 
 
-def stored_results(project: Project, store: Store, suite: SuiteName) -> Results:
+def refuse_own_files(out: Path) -> None:
+    """`export --out questions.csv` is an easy slip for `export questions.csv`."""
+    project = Project.find()
+    own = {name for run in runs() for name in run.suite.files or ()}
+    if project.name_of(out) in own or out.resolve() == project.file or out.resolve().parent == project.store:
+        raise InputError("this is one of the project's own files. Write to another.", str(out))
+
+
+def stored_results(project: Project, store: Store, suite: SuiteName, run_id: str | None = None) -> Results:
+    if run_id is not None:
+        found = [run for run in store.runs.graded() if run.id.startswith(run_id) and run.attempts]
+        if len(found) != 1:
+            raise InputError(f'"{run_id}" is not the id of one run. To list them: ownbench show', "--run")
+        return analysis.of_run(store, found[0], store.runs.suite(found[0]))
     name = None if suite is None else os.fspath(suite)
     known = {run.suite.name for run in store.runs.all()}
     if name is not None and (project.name_of(Path(name)) in known or name not in known):

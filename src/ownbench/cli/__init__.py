@@ -15,7 +15,7 @@ from ownbench.cli.report import report
 from ownbench.cli.run import run
 from ownbench.cli.shared import Exit
 from ownbench.cli.show import show
-from ownbench.errors import OwnbenchError
+from ownbench.errors import OwnbenchError, StoreFailure
 from ownbench.text import printable
 from ownbench.version import VERSION
 
@@ -29,7 +29,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except OwnbenchError as error:
             click.echo(printable(str(error)).replace("\n", " "), err=True)
-            ctx.exit(Exit.BAD_INPUT)
+            ctx.exit(Exit.INCOMPLETE if isinstance(error, StoreFailure) else Exit.BAD_INPUT)
         except KeyboardInterrupt:
             click.echo(
                 "Interrupted. Finished trials are kept, and running again (without --fresh) resumes.",

@@ -1,6 +1,6 @@
 import click
 
-from ownbench.cli.shared import json_option, suite_argument
+from ownbench.cli.shared import json_option, run_option, suite_argument
 
 
 @click.command()
@@ -15,8 +15,9 @@ from ownbench.cli.shared import json_option, suite_argument
     "--interval", type=click.Choice(["beta", "bootstrap"]), default="beta", help="The method for intervals."
 )
 @click.option("--markdown", is_flag=True, help="Print Markdown.")
+@run_option
 @json_option
-def report(suite: str | None, by: str, interval: str, markdown: bool, as_json: bool) -> None:
+def report(suite: str | None, run: str | None, by: str, interval: str, markdown: bool, as_json: bool) -> None:
     """Print the leaderboard from stored results.
 
     It has every configuration that has run on SUITE, which is the one last run unless named.
@@ -27,7 +28,7 @@ def report(suite: str | None, by: str, interval: str, markdown: bool, as_json: b
 
     if markdown and as_json:
         raise click.UsageError("Choose one of --markdown and --json.")
-    result = api.report(suite, by=by, interval=interval)
+    result = api.report(suite, run=run, by=by, interval=interval)
     if markdown:
         click.echo(result.to_markdown(), nl=False)
     else:

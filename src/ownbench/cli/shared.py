@@ -39,6 +39,7 @@ def _grader(_: click.Context, __: click.Parameter, given: str | None) -> Any:
 
 suite_argument = click.argument("suite", required=False, type=click.Path())
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+run_option = click.option("--run", metavar="ID", help="One earlier run, as it was then.")
 judge_option = click.option("--judge", metavar="NAME", help="The judge: a configuration, or PROVIDER/MODEL.")
 budget_option = click.option(
     "--budget", type=float, metavar="USD", help="The most that this command may spend."

@@ -11,6 +11,7 @@ class Function(Grader, frozen=True):
 
     shorthand: ClassVar[str | None] = "name"
     slow: ClassVar[bool] = True
+    verbatim: ClassVar[bool] = True
     opaque: ClassVar[bool] = True
 
     name: str

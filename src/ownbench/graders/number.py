@@ -20,7 +20,7 @@ class Number(Grader, frozen=True):
     def check(self, task: Task) -> None:
         super().check(task)
         for answer in task.answers:
-            if _key(answer) is None:
+            if not (answer.isascii() and answer.isdigit() and len(answer) < 20) and _key(answer) is None:
                 raise InputError(
                     f'the answer "{excerpt(answer)}" is not one number. Mend it, or name another grader.'
                 )

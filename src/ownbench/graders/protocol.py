@@ -53,6 +53,8 @@ class Grader(Record, frozen=True):
     judged: ClassVar[bool] = False
     """It asks the judge, if there is one."""
     needs_judge: ClassVar[bool] = False
+    verbatim: ClassVar[bool] = False
+    """It gets the spaces around a reply and a key too, since code depends on them."""
     opaque: ClassVar[bool] = False
     """It runs code that can change unseen, so every run grades afresh."""
 
@@ -75,10 +77,13 @@ class Grader(Record, frozen=True):
 
     async def examine(self, task: Task, transcript: Transcript, tools: Tools) -> Verdict:
         """A grader that reads more than the reply overrides this rather than `grade`."""
-        if not (reply := without_reasoning(well_formed(transcript.output))):
+        output = well_formed(transcript.output)
+        if not (reply := without_reasoning(output)):
             reason = "the reply holds only reasoning" if transcript.output.strip() else "the reply is empty"
             return Verdict(0.0, reason, "")
-        verdict = await self.grade(task, reply, tools)
+        verdict = await self.grade(
+            task, output if self.verbatim and reply == output.strip() else reply, tools
+        )
         return replace(verdict, extracted=excerpt(reply, 200)) if verdict.extracted is None else verdict
 
     async def grade(self, task: Task, reply: str, tools: Tools) -> Verdict:

@@ -23,6 +23,7 @@ class Script(Grader, frozen=True):
 
     shorthand: ClassVar[str | None] = "path"
     slow: ClassVar[bool] = True
+    verbatim: ClassVar[bool] = True
 
     path: str
     timeout: Positive = 60.0

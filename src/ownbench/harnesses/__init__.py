@@ -3,8 +3,9 @@
 from ownbench.harnesses.prompts import prompt_for, prompt_keys
 from ownbench.harnesses.protocol import Abandoned, Harness, Services
 from ownbench.plugins import Registry
+from ownbench.records import Config
 
-__all__ = ["HARNESSES", "Abandoned", "Harness", "Services", "prompt_for", "prompt_keys"]
+__all__ = ["HARNESSES", "Abandoned", "Harness", "Services", "is_out_of_sight", "prompt_for", "prompt_keys"]
 
 HARNESSES: Registry[type[Harness]] = Registry(
     "harness",
@@ -25,3 +26,8 @@ HARNESSES: Registry[type[Harness]] = Registry(
         "reference": "ownbench.harnesses.baselines:Reference",
     },
 )
+
+
+def is_out_of_sight(config: Config) -> bool:
+    """Whether its code could have changed unnoticed, so that its trials serve only to resume a run."""
+    return HARNESSES[config.harness].opaque and not (config.version or config.depends_on)

@@ -45,7 +45,7 @@ class Command(Agent):
 
     async def drive(self, box: Box, session: Session) -> None:
         def keep(finished: Finished) -> None:
-            session.message, session.log = finished.stdout.strip(), finished.stderr
+            session.message, session.log = finished.stdout.rstrip(), finished.stderr
 
         env = await self._watch_removals(box)
         async with contextlib.AsyncExitStack() as held:

@@ -22,7 +22,7 @@ class Function(Harness):
                 'a function is given from Python, as in ownbench.run(suite, {"mine": function}).'
             )
         self._function = services.functions[config.name]
-        self.lane = f"function {config.name}"
+        self.lane = "functions"
         self.concurrency = services.concurrency or config.concurrency or _USUAL_CONCURRENCY
 
     async def attempt(self, task: Task, prompt: Prompt) -> Attempt:

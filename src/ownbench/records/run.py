@@ -17,6 +17,11 @@ class Entrant(Record, frozen=True, kw_only=True):
     sent: dict[str, Any] | None = None
     """The parameters that went with every request."""
 
+    @property
+    def identity(self) -> tuple[str, str]:
+        """What its trials are stored under."""
+        return self.fingerprint, self.series
+
 
 class Spend(Record, frozen=True, kw_only=True, omit_defaults=False):
     models_usd: float = 0.0
@@ -36,7 +41,7 @@ class Ending(Record, frozen=True, kw_only=True, omit_defaults=False):
     uncovered_usd: float | None
     """The worst case of the request at which the budget ran out."""
     unfinished: tuple[str, ...]
-    """The configurations that lack trials or grades."""
+    """The configurations that did not get to try every trial."""
     stopped: dict[str, str]
     """Why a configuration was stopped, by its name."""
 

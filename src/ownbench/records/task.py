@@ -77,6 +77,8 @@ class Reading(Record, frozen=True, kw_only=True):
     columns: dict[str, str] | None = None
     template: str | None = None
     grader: Any = None
+    judge: Any = None
+    """One that was named for this run, in place of the project's."""
     prompt_from_columns: bool = False
 
 

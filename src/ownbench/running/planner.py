@@ -13,9 +13,9 @@ from ownbench.analysis import Results, latest_entrants, of_run, of_suite
 from ownbench.errors import InputError
 from ownbench.functions import UserFunction
 from ownbench.graders import GRADERS
-from ownbench.harnesses import HARNESSES
+from ownbench.harnesses import is_out_of_sight
 from ownbench.providers import provider_for
-from ownbench.records import Config, Entrant, Run, Suite, Task, Transcript, new_id
+from ownbench.records import Config, Entrant, Run, Suite, SuiteInfo, Task, Transcript, new_id
 from ownbench.running.sandboxes import check_fit
 from ownbench.store import Store
 from ownbench.version import VERSION
@@ -53,9 +53,11 @@ def manifest(store: Store, order: Order) -> Run:
     earlier = store.runs.graded()
     of_this_suite = [run for run in earlier if run.suite.name == order.suite.info.name]
     run_id = new_id()
-    entrants = [
-        _entrant(config, _series(config, earlier, of_this_suite, order, run_id)) for config in order.configs
-    ]
+    entrants = []
+    for config in order.configs:
+        series = None if order.fresh else _series(config, earlier, order.suite.info)
+        entrants.append(_entrant(config, run_id if series is None else series))
+    is_whole = len(order.tasks) == len(order.suite.tasks) and order.command != "record"
     return Run(
         id=run_id,
         command=order.command,
@@ -64,9 +66,7 @@ def manifest(store: Store, order: Order) -> Run:
         entrants=tuple(entrants if order.attempts else latest_entrants(of_this_suite)),
         judge=_judge(order, of_this_suite),
         attempts=order.attempts,
-        task_ids=None
-        if len(order.tasks) == len(order.suite.tasks)
-        else tuple(task.id for task in order.tasks),
+        task_ids=None if is_whole else tuple(task.id for task in order.tasks),
         budget_usd=order.budget,
         versions={
             "ownbench": VERSION,
@@ -94,20 +94,33 @@ def _entrant(config: Config, series: str = "") -> Entrant:
     return Entrant(config=config, fingerprint=config.fingerprint(), series=series, sent=sent)
 
 
-def _series(
-    config: Config, earlier: Sequence[Run], of_this_suite: Sequence[Run], order: Order, new: str
-) -> str:
-    """The first series has the same name everywhere, so that teammates' trials add up."""
-    if order.fresh:
-        return new
+def _series(config: Config, earlier: Sequence[Run], suite: SuiteInfo) -> str | None:
+    """The series to continue, or `None` for a new one."""
     fingerprint = config.fingerprint()
-    unseen = HARNESSES[config.harness].opaque and not (config.version or config.depends_on)
-    for run in reversed(of_this_suite if unseen else [*earlier, *of_this_suite]):
-        for entrant in run.entrants:
-            if entrant.fingerprint == fingerprint and run.command == "run":
-                finished = run.ending is not None and config.name not in run.ending.unfinished
-                return new if unseen and finished else entrant.series
-    return new if unseen else ""
+    past = [
+        (run, entrant)
+        for run in reversed(earlier)
+        for entrant in run.entrants
+        if run.attempts and entrant.fingerprint == fingerprint
+    ]
+    # Its last run on this suite, or else on the same tasks under another name, or else anywhere.
+    past.sort(key=lambda each: _distance(each[0].suite, suite))
+    if is_out_of_sight(config):
+        return next(
+            (entrant.series for run, entrant in past[:1] if _was_cut_short(run, entrant, suite)), None
+        )
+    # The first series has the same name everywhere, so that teammates' trials add up.
+    return past[0][1].series if past else ""
+
+
+def _distance(one: SuiteInfo, other: SuiteInfo) -> int:
+    return 0 if one.name == other.name else 1 if one.version == other.version else 2
+
+
+def _was_cut_short(run: Run, entrant: Entrant, suite: SuiteInfo) -> bool:
+    return run.suite.name == suite.name and (
+        run.ending is None or entrant.config.name in run.ending.unfinished
+    )
 
 
 def _judge(order: Order, of_this_suite: Sequence[Run]) -> Entrant | None:

@@ -1,6 +1,7 @@
 """One run, from its order to its report."""
 
 import contextlib
+import json
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Protocol
@@ -8,10 +9,11 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from ownbench.analysis import Column, Results
+from ownbench.analysis.formats import dollars
 from ownbench.errors import InputError
 from ownbench.graders import Tools, grader_for
 from ownbench.harnesses import HARNESSES, Harness, Services
-from ownbench.providers import Client, ClientPool
+from ownbench.providers import Client, ClientPool, Ledger
 from ownbench.records import Config, Ending, Run, Task, Transcript, digest
 from ownbench.running.planner import Order, manifest, stored_results
 from ownbench.running.recorder import Recorder
@@ -22,7 +24,17 @@ from ownbench.sandbox import SandboxError, Workspaces
 from ownbench.store import Store
 
 # These are billed beyond the tokens' price, so a request's worst case cannot be known.
-_UNMETERED_EXTRAS = ("tools", "plugins", "web_search_options", "service_tier", "speed")
+_UNMETERED_EXTRAS = (
+    "tools",
+    "plugins",
+    "web_search_options",
+    "service_tier",
+    "speed",
+    "inference_geo",
+    "candidateCount",
+    "max_price",
+)
+_JUDGE_PROMPT_BYTES = 4000
 
 
 class Watcher(Protocol):
@@ -90,18 +102,18 @@ async def _work(
     finally:
         del columns, backlog
         after = stored_results(store, run, order.suite)
-        unfinished = tuple(
-            each.config.name for each in after.columns if any(cell.missing for cell in each.cells)
-        )
+        lacks_trials = any(cell.missing for column in after.columns for cell in column.cells)
+        cut_short = interrupted or clients.ledger.refused is not None or (tools.judge and tools.judge.stopped)
         ending = Ending(
             finished=datetime.now(UTC),
-            status="interrupted" if interrupted else "incomplete" if unfinished else "complete",
+            status="interrupted" if interrupted else "incomplete" if lacks_trials else "complete",
             new_trials=recorder.new_trials,
             reused_trials=len(reused),
             oldest_reused=datetime.fromtimestamp(min(reused), UTC) if reused else None,
             spend=clients.ledger.spend(),
             uncovered_usd=clients.ledger.refused,
-            unfinished=unfinished,
+            unfinished=tuple(each.config.name for each in run.entrants if cut_short)
+            or tuple(scheduler.stopped),
             stopped=scheduler.stopped
             | ({"The judge": tools.judge.stopped} if tools.judge and tools.judge.stopped else {}),
         )
@@ -159,11 +171,24 @@ def _judge(
     try:
         if run.budget_usd is not None:
             _require_metering(run.judge.config)
+            _keep_back_for_judge(run.judge.config, clients.ledger)
         return clients.client(run.judge.config, judging=True)
     except InputError as error:
         if all(entrant.config.is_baseline for entrant in run.entrants):
             return None  # baselines run with no key
         raise error.at("the judge") from None
+
+
+def _keep_back_for_judge(judge: Config, ledger: Ledger) -> None:
+    """Otherwise the models could spend the budget down to where no trial that they made can be graded."""
+    assert judge.price
+    assert ledger.budget is not None
+    ledger.kept_back = judge.price.worst_case(_JUDGE_PROMPT_BYTES, judge.max_tokens or judge.tokens_per_point)
+    if ledger.kept_back > ledger.budget:
+        raise InputError(
+            f"one request could cost {dollars(ledger.kept_back)}, which is more than the budget. "
+            "Raise the budget, or set a lower max_tokens on the judge's own configuration."
+        )
 
 
 def _require_metering(config: Config) -> None:
@@ -172,6 +197,6 @@ def _require_metering(config: Config) -> None:
     if config.price is None:
         mend = "Give one in ownbench.yaml, as price: {input: 0.2, output: 0.6} in USD a million tokens."
         raise InputError(f"--budget needs a price, and none is known for {config.model}. {mend}", config.name)
-    if extras := [key for key in _UNMETERED_EXTRAS if key in (config.extra_body or {})]:
+    if extras := [key for key in _UNMETERED_EXTRAS if f'"{key}":' in json.dumps(config.extra_body)]:
         problem = f'--budget cannot bound what "{extras[0]}" in extra_body costs. Remove one of the two.'
         raise InputError(problem, config.name)

@@ -99,10 +99,14 @@ class Scheduler:
         ungraded = Ungraded(job.cell.task, await self._recorder.trial(job, attempt), attempt.outcome)
         if not attempt.outcome.counts:
             self._finished(failed=True)
-        elif GRADERS[ungraded.task.grading.kind].slow:
+        elif GRADERS[ungraded.task.grading.kind].slow and not self._must_keep_pace(ungraded):
             self._queue_for(ungraded).put_nowait(ungraded)
         else:
             await self._grade(ungraded, attempt.transcript)
+
+    def _must_keep_pace(self, ungraded: Ungraded) -> bool:
+        """Under a budget, asking that ran ahead of the judge would buy trials that cannot be graded."""
+        return ungraded.task.judged and self._ledger.kept_back > 0
 
     def _queue_for(self, ungraded: Ungraded) -> asyncio.Queue[Ungraded]:
         waits_on_judge = ungraded.audit or (ungraded.task.judged and not ungraded.task.workspace)

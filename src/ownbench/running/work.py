@@ -28,7 +28,7 @@ def distinct(columns: Sequence[Column]) -> list[Column]:
     """Configurations that differ only in name share their trials, so the first does the work."""
     first: dict[tuple[str, str], Column] = {}
     for column in columns:
-        first.setdefault((column.entrant.fingerprint, column.entrant.series), column)
+        first.setdefault(column.entrant.identity, column)
     return list(first.values())
 
 
@@ -43,13 +43,21 @@ def trials_to_ask(column: Column) -> int:
 
 
 def jobs(columns: Sequence[Column]) -> Iterator[Job]:
-    """Task by task across configurations, and first attempts first: a run cut short is paired and broad."""
+    """Task by task across configurations, and first attempts first: a run cut short is paired and broad.
+
+    What failed before goes last, or one task that stops its configuration would block the rest every time.
+    """
     most = max(cell.planned for column in columns for cell in column.cells)
+    failed_before = []
     for attempt in range(1, most + 1):
         for position in range(max(len(column.cells) for column in columns)):
             for column in columns:
-                if position < len(column.cells) and attempt in column.cells[position].unasked():
-                    yield Job(column.entrant, column.cells[position], attempt)
+                if position < len(column.cells) and attempt in (cell := column.cells[position]).unasked():
+                    if any(result.outcome is Outcome.ERROR for result in cell.failures):
+                        failed_before.append(Job(column.entrant, cell, attempt))
+                    else:
+                        yield Job(column.entrant, cell, attempt)
+    yield from failed_before
 
 
 def to_audit(store: Store, results: Results) -> list[Ungraded]:

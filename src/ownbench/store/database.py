@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from ownbench.errors import StoreError
+from ownbench.errors import StoreError, StoreFailure
 from ownbench.store.migrations import migrate
 
 _FILE = "store.db"
@@ -20,7 +20,7 @@ def connect(folder: Path, *, create: bool) -> Iterator[sqlite3.Connection]:
         with contextlib.closing(_open(folder) if create or path.exists() else _empty()) as db:
             yield db
     except sqlite3.Error as error:
-        raise StoreError(
+        raise (StoreFailure if isinstance(error, sqlite3.OperationalError) else StoreError)(
             f"{path}: {error}. Trials that were already stored are kept. "
             "Check the disk's space and permissions, or point OWNBENCH_STORE at another folder."
         ) from error

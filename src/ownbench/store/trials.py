@@ -22,7 +22,7 @@ _RESULTS = """
            t.served_model, t.served_host, t.error,
            g.key, g.score, g.abstained, g.hard_fail, g.flags IS NOT NULL, g.grader,
            iif(g.score IS NULL, g.reason, NULL),
-           g.judge_output IS NOT NULL, g.cost_usd
+           g.judge_output IS NOT NULL, g.judge_request IS NOT NULL, g.cost_usd
     FROM trials t LEFT JOIN grades g ON g.trial = t.seq
     WHERE t.fingerprint = ? AND t.series = ?
     ORDER BY t.seq, g.graded
@@ -63,6 +63,10 @@ class Trials:
             fields = dict(zip(Trial.__struct_fields__, row, strict=True))
             found.append(msgspec.convert(fields | {"usage": _usage(row[_USAGE])}, Trial))
         return found
+
+    def any_scored(self, fingerprint: str, series: str) -> bool:
+        query = "SELECT 1 FROM trials JOIN grades ON trial = seq WHERE fingerprint = ? AND series = ? LIMIT 1"
+        return bool(self._db.execute(query, (fingerprint, series)).fetchone())
 
     def last_of(self, fingerprint: str) -> str:
         query = "SELECT id FROM trials WHERE fingerprint = ? ORDER BY seq DESC LIMIT 1"
@@ -133,8 +137,8 @@ def _result(rows: list[Any], grade_key: str) -> Result:
     score = judge_cost = None
     abstained = hard_fail = flagged = audit_flagged = judged = False
     for row in rows:
-        key, given, declined, breach, has_flags, grader, failure, by_judge, paid = row[11:]
-        judged = judged or bool(by_judge)
+        key, given, declined, breach, has_flags, grader, failure, by_judge, was_sent, paid = row[11:]
+        judged = judged or bool(was_sent)
         if paid is not None:
             judge_cost = (judge_cost or 0.0) + paid
         # A judge's failure does not undo a grade that was paid for.

@@ -258,8 +258,8 @@ def _answers(answer: Any, kind: str | None, place: str) -> tuple[str, ...]:
     if isinstance(answer, str) and answer.startswith('["') and kind not in ("regex", "script", "function"):
         answer = json_list(answer) or answer  # how a table's cell lists several
     items = answer if isinstance(answer, list | tuple) else [answer]
-    listed = [convert(str, item, "answer", place).strip() for item in items]
-    return tuple(filter(None, listed))
+    listed = [text for item in items if (text := convert(str, item, "answer", place)).strip()]
+    return tuple(listed if kind and GRADERS[kind].verbatim else map(str.strip, listed))
 
 
 def _turns(messages: Any, prompt: str | None, place: str) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from ownbench.analysis.tables import Table
 from ownbench.text import printable
 
 _GAP = 2
+_NARROWEST_NAME = 20
 _UNBOUNDED = 10_000
 
 
@@ -40,7 +41,10 @@ class Screen:
         self.line()
         if table.title:
             self.line(table.title, "bold")
-        for number, chosen in enumerate(self._fitting(table)):
+        widths = [max(map(cell_len, column)) for column in zip(table.header, *table.rows, strict=True)]
+        if sum(widths) + _GAP * len(widths) > self.console.width:
+            widths[0] = min(widths[0], max(_NARROWEST_NAME, self.console.width // 4))
+        for number, chosen in enumerate(self._fitting(widths)):
             drawn = rich.table.Table(
                 box=rich.box.SIMPLE_HEAD,
                 show_edge=False,
@@ -50,18 +54,22 @@ class Screen:
             )
             for at in chosen:
                 side: rich.console.JustifyMethod = "left" if at < words else "right"
-                drawn.add_column(Text(printable(table.header[at])), justify=side, overflow="fold")
+                drawn.add_column(
+                    Text(printable(table.header[at])), justify=side, max_width=widths[at], overflow="fold"
+                )
             for row in table.rows:
                 drawn.add_row(*(Text(printable(row[at])) for at in chosen))
             if number:
                 self.line()
             self.console.print(drawn)
 
-    def _fitting(self, table: Table) -> Iterator[list[int]]:
-        widths = [max(map(cell_len, column)) + _GAP for column in zip(table.header, *table.rows, strict=True)]
+    def _fitting(self, widths: list[int]) -> Iterator[list[int]]:
         chosen = [0]
         for at in range(1, len(widths)):
-            if len(chosen) > 1 and sum(widths[each] for each in (*chosen, at)) - _GAP > self.console.width:
+            if (
+                len(chosen) > 1
+                and sum(widths[each] + _GAP for each in chosen) + widths[at] > self.console.width
+            ):
                 yield chosen
                 chosen = [0]
             chosen.append(at)
