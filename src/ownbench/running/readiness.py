@@ -9,6 +9,8 @@ from functools import partial
 from importlib import metadata
 
 from ownbench.errors import InputError, missing_extra
+from ownbench.harnesses import HARNESSES
+from ownbench.harnesses.clis.cli import Cli
 from ownbench.providers import provider_for
 from ownbench.records import Config, Reading, Record
 from ownbench.sandbox.choosing import PREFERRED, SANDBOXES
@@ -22,6 +24,9 @@ _KEY_VARIABLES = {
     "openrouter": ("OPENROUTER_API_KEY",),
 }
 _EXTRAS = {"local": ("torch", "transformers"), "litellm": ("litellm",)}
+_CLIS = ("claude-code", "codex", "gemini-cli", "qwen-code", "opencode", "mini-swe-agent")
+# A configuration is sound if all that it lacks is an address or a program that the machine can give.
+_THE_MACHINES_LACKS = ("_BASE_URL", "is not installed")
 
 
 class State(StrEnum):
@@ -42,7 +47,7 @@ class Finding(Record, frozen=True):
 
 def examine(project: Project) -> list[Finding]:
     python = Finding("machine", "python", State.OK, platform.python_version())
-    return [python, _ollama(), *_sandboxes(), *_extras(), *_keys(), *_project(project)]
+    return [python, _ollama(), *_sandboxes(), *_clis(), *_extras(), *_keys(), *_project(project)]
 
 
 def _ollama() -> Finding:
@@ -55,6 +60,16 @@ def _sandboxes() -> Iterator[Finding]:
     for name in PREFERRED:
         problem = SANDBOXES[name]().problem()
         yield Finding("sandboxes", name, State.ABSENT if problem else State.OK, problem or "works")
+
+
+def _clis() -> Iterator[Finding]:
+    for name in _CLIS:
+        harness = HARNESSES[name]
+        assert issubclass(harness, Cli)
+        if path := shutil.which(harness.program.name):
+            yield Finding("agents", name, State.OK, path)
+        else:
+            yield Finding("agents", name, State.ABSENT, f"not on PATH. {harness.program.mend}")
 
 
 def _extras() -> Iterator[Finding]:
@@ -105,12 +120,15 @@ def _configuration(name: str, resolve: Callable[[], Config | None]) -> tuple[Con
     try:
         config = resolve()
     except InputError as error:
-        # The file is sound if all that it lacks is an address that the environment can give.
-        return None, found(State.ABSENT if "_BASE_URL" in error.problem else State.BROKEN, str(error))
+        is_sound = any(lack in error.problem for lack in _THE_MACHINES_LACKS)
+        return None, found(State.ABSENT if is_sound else State.BROKEN, str(error))
     if config is None:
         return None, None
     try:
-        if config.model:
+        harness = HARNESSES[config.harness]
+        if config.login and issubclass(harness, Cli) and harness.login:
+            harness.login.credentials()
+        elif config.model:
             provider_for(config).check()
     except InputError as error:
         return config, found(State.ABSENT, str(error))

@@ -1,0 +1,56 @@
+"""What a CLI says of its own run."""
+
+import contextlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ownbench.records import Step, Usage
+from ownbench.text import well_formed
+
+Event = dict[str, Any]
+_MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+
+@dataclass
+class Report:
+    message: str = ""
+    concluded: bool = False
+    """The event that ends a run has come."""
+    failure: str | None = None
+    limit: str | None = None
+    """A limit of the CLI's own that the agent reached, in words that follow "it used"."""
+    usage: dict[str, Usage] = field(default_factory=dict)
+    """By whatever tells one count from a repeat of it. This and `steps` matter only with no gateway."""
+    steps: list[Step] = field(default_factory=list)
+
+    def say(self, text: str) -> None:
+        if text.strip():
+            self.message = text
+            self.steps.append(Step("said", text))
+
+    def call(self, tool: str, arguments: Event) -> None:
+        command = arguments.get("command")
+        text = json.dumps(arguments, ensure_ascii=False)
+        self.steps.append(Step("call", text, str(tool), command if isinstance(command, str) else None))
+
+    def result(self, content: object) -> None:
+        self.steps.append(Step("result", content if isinstance(content, str) else json.dumps(content)))
+
+
+def read_events(output: str, note: Callable[[Event, Report], None]) -> Report:
+    """One JSON object a line. Other lines, and shapes that `note` does not know, are passed over."""
+    report = Report()
+    for line in output.split("\n"):
+        with contextlib.suppress(*_MISSHAPEN):
+            note(json.loads(line), report)
+    report.steps = [
+        Step(step.kind, well_formed(step.text), step.tool, step.command and well_formed(step.command))
+        for step in report.steps
+    ]
+    return report
+
+
+def tokens(counts: Event, name: str) -> int:
+    return max(0, int(counts.get(name) or 0))
