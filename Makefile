@@ -8,7 +8,9 @@ MODEL := $(DEMO_MODEL)
 MAX_TOKENS := $(if $(filter $(DEMO_MODEL),$(MODEL)),128)
 EXTRA := $(or $(filter local litellm,$(firstword $(subst /, ,$(MODEL)))),base)
 
-.PHONY: demo test lint format lock
+AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+
+.PHONY: agents demo test lint format lock
 
 test: .venv/has-dev
 	$(BIN)/pytest --numprocesses auto
@@ -19,6 +21,10 @@ demo: .venv/has-$(EXTRA)
 	@cd .demo && ../$(BIN)/ownbench init > /dev/null
 	cd .demo && ../$(BIN)/ownbench run --set model=$(MODEL)$(if $(MAX_TOKENS), --set max_tokens=$(MAX_TOKENS))
 	@echo; echo "To see what was replied to a task: cd .demo && ../$(BIN)/ownbench show bat-and-ball"
+
+# The agent CLIs that the tests drive. They never use the ones on your PATH.
+agents:
+	npm install --prefix .agents --no-package-lock --no-audit --no-fund --save-exact --loglevel error $(AGENTS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
