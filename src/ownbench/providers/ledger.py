@@ -1,6 +1,7 @@
 """The one spend ledger."""
 
 import asyncio
+import math
 from collections import deque
 
 from ownbench.records import Spend
@@ -24,6 +25,13 @@ class Ledger:
         self._models = self._judge = self._unconfirmed = self._reserved = 0.0
         self._unpriced = self._open = 0
         self._waiting: deque[tuple[float, bool, asyncio.Future[bool]]] = deque()
+
+    @property
+    def left(self) -> float:
+        """What has not been spent, whatever is reserved."""
+        return (
+            math.inf if self.budget is None else self.budget - self._models - self._judge - self._unconfirmed
+        )
 
     def spend(self) -> Spend:
         return Spend(
@@ -72,7 +80,7 @@ class Ledger:
     def _grant(self) -> None:
         while self._waiting and self.budget is not None:
             amount, finishing, granted = self._waiting[0]
-            left = self.budget - self._models - self._judge - self._unconfirmed + _ROUNDING
+            left = self.left + _ROUNDING
             needed = amount if finishing else amount + self.kept_back
             if granted.cancelled():
                 pass

@@ -70,7 +70,6 @@ async def _work(
     before = stored_results(store, run, order.suite)
     columns, backlog = _what_is_left(store, before, order)
     run = replace(run, sandboxes=sandboxes_for(columns, backlog, workspaces))
-    tools = Tools(_judge(run, columns, backlog, clients), order.graders, workspaces)
     services = Services(
         clients=clients,
         workspaces=workspaces,
@@ -80,6 +79,8 @@ async def _work(
         concurrency=order.concurrency,
     )
     harnesses = {column.config.name: _harness(column.config, services, order) for column in columns}
+    # After the harnesses, since the first client on an endpoint sets its concurrency.
+    tools = Tools(_judge(run, columns, backlog, clients), order.graders, workspaces)
     if order.handed_in:
         await _check_applies(order.tasks[0], order.handed_in, workspaces)
     reused = [

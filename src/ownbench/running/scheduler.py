@@ -37,7 +37,8 @@ class Scheduler:
         self._ledger = ledger
         self._for_judge: asyncio.Queue[Ungraded] = asyncio.Queue()
         self._for_machine: asyncio.Queue[Ungraded] = asyncio.Queue()
-        self._done = self._total = self._failed = 0
+        self._done = self._total = self._failed = self._under_way = 0
+        self._one_ended = asyncio.Event()
 
     async def work(
         self, columns: Sequence[Column], backlog: Sequence[Ungraded], watch: Callable[[Progress], None]
@@ -78,17 +79,27 @@ class Scheduler:
         return [(jobs(members), widths[lane]) for lane, members in lanes.items()]
 
     async def _keep_asking(self, lane: Iterator[Job]) -> None:
-        for job in lane:
+        while job := await self._next(lane):
             config, task = job.entrant.config, job.cell.task
             if config.name in self.stopped or self._ledger.refused is not None:
                 self._total -= 1
                 continue
+            self._under_way += 1
             try:
                 attempt = await self._harnesses[config.name].attempt(task, prompt_for(task, config))
             except Abandoned as abandoned:
                 self._recorder.hold(job, abandoned.attempt)
                 raise asyncio.CancelledError from None
             await self._record(job, attempt)
+            self._under_way -= 1
+            self._one_ended.set()
+
+    async def _next(self, lane: Iterator[Job]) -> Job | None:
+        """Under a budget, no more trials are under way than could all be judged at their worst."""
+        while self._under_way and (self._under_way + 1) * self._ledger.kept_back > max(0, self._ledger.left):
+            self._one_ended.clear()
+            await self._one_ended.wait()
+        return next(lane, None)
 
     async def _record(self, job: Job, attempt: Attempt) -> None:
         if attempt.fatal and attempt.outcome is Outcome.ERROR:
