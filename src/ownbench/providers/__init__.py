@@ -3,6 +3,8 @@
 from ownbench.providers.catalog import is_alias
 from ownbench.providers.client import Client
 from ownbench.providers.clock import Clock
+from ownbench.providers.conversation import Conversation, check_tools
+from ownbench.providers.dialects import Image, Tool, ToolCall, ToolResult
 from ownbench.providers.gateway import Gateway, open_gateway
 from ownbench.providers.ledger import Ledger
 from ownbench.providers.meter import Meter
@@ -14,13 +16,19 @@ __all__ = [
     "Client",
     "ClientPool",
     "Clock",
+    "Conversation",
     "Fault",
     "Gateway",
+    "Image",
     "Ledger",
     "Meter",
     "Provider",
     "ProviderError",
     "Reply",
+    "Tool",
+    "ToolCall",
+    "ToolResult",
+    "check_tools",
     "host_proxy",
     "is_alias",
     "open_gateway",

@@ -81,10 +81,6 @@ def complaint(status: int, headers: Mapping[str, str], body: Any, document: byte
     )
 
 
-def is_about_an_image(message: str) -> bool:
-    return bool(_BAD_IMAGE.search(message))
-
-
 def named_maximum(message: str) -> int | None:
     """The model's own token maximum, where a rejection gives it."""
     found = _MAXIMUM.search(message)
@@ -130,7 +126,7 @@ def _fault(status: int, described: str, wait: float | None) -> Fault:
         return Fault.REQUEST if _OVER_THE_RATE_LIMIT_ALONE in described else Fault.THROTTLED
     if status == 413 or _TOO_LONG.search(described):
         return Fault.REQUEST
-    if status in (400, 404, 422) and is_about_an_image(described):
+    if status in (400, 404, 422) and _BAD_IMAGE.search(described):
         return Fault.REQUEST
     return Fault.TRANSIENT if status in (408, 409, 425, 499) or status >= 500 else Fault.FATAL
 

@@ -37,7 +37,6 @@ _KEY_HEADERS = ("Authorization", "x-api-key", "x-goog-api-key")
 _PASSED_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta", "user-agent")
 _ERROR_KINDS = {401: "authentication_error", 404: "not_found_error", 413: "request_too_large"}
 
-# What an agent sends must not be able to print on the user's terminal.
 _log = logging.getLogger(__name__)
 
 
@@ -140,7 +139,7 @@ class Gateway:
 
 @contextlib.asynccontextmanager
 async def open_gateway(meter: Meter) -> AsyncIterator[Gateway]:
-    if not _log.handlers:
+    if not _log.handlers:  # or an agent's malformed HTTP would print on the user's terminal
         _log.addHandler(logging.NullHandler())
     async with contextlib.aclosing(Gateway(meter)) as gateway:
         yield gateway

@@ -33,6 +33,7 @@ _NOT_SET_UP = re.compile(r"credential|api.?key|api.?base|No module named|pip ins
 
 class LiteLLM:
     concurrency = 16
+    dialect = "chat"
 
     def __init__(self, config: Config) -> None:
         _check_extra_body(config.extra_body or {})
@@ -118,7 +119,11 @@ class LiteLLM:
         answer = await self._litellm.acompletion(**request, **access, **_OURS)
         if not self.config.stream:
             return dict(answer.model_dump(mode="json", warnings=False))
-        body = ChatCompletions.fold([chunk.model_dump(mode="json", warnings=False) async for chunk in answer])
+        chunks = [chunk.model_dump(mode="json", warnings=False) async for chunk in answer]
+        thinking = _thinking_blocks(chunks)
+        body = ChatCompletions.fold(chunks)
+        if thinking:
+            body["choices"][0]["message"]["thinking_blocks"] = thinking
         # In a stream litellm repeats the name that was asked for, and estimates counts that it was not told.
         metered = any(getattr(chunk, "usage", None) for chunk in answer.chunks)
         return body | {"model": None} | ({} if metered else {"usage": None})
@@ -170,6 +175,21 @@ def _imported() -> Any:
     litellm.suppress_debug_info = litellm.disable_hf_tokenizer_download = True
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
     return litellm
+
+
+def _thinking_blocks(chunks: list[Json]) -> list[Json]:
+    """Claude's thinking arrives in pieces, and a signature ends each block."""
+    blocks, text = [], ""
+    deltas = (choice.get("delta") or {} for chunk in chunks for choice in chunk.get("choices") or ())
+    for piece in (piece for delta in deltas for piece in delta.get("thinking_blocks") or ()):
+        if piece.get("type") == "redacted_thinking":
+            blocks.append(piece)
+        elif piece.get("signature"):  # some versions repeat the whole text here
+            blocks.append(piece | {"thinking": text or piece.get("thinking") or ""})
+            text = ""
+        else:
+            text += piece.get("thinking") or ""
+    return blocks
 
 
 def _check_extra_body(options: Json) -> None:

@@ -3,6 +3,7 @@
 from ownbench.providers.dialects.anthropic import AnthropicDialect
 from ownbench.providers.dialects.chat import ChatDialect
 from ownbench.providers.dialects.gemini import GeminiDialect
+from ownbench.providers.dialects.local import LocalDialect
 from ownbench.providers.dialects.protocol import Dialect, Image, Tool, ToolCall, ToolResult
 from ownbench.providers.dialects.responses import ResponsesDialect
 
@@ -13,4 +14,5 @@ DIALECTS: dict[str, Dialect] = {
     "responses": ResponsesDialect(),
     "anthropic": AnthropicDialect(),
     "gemini": GeminiDialect(),
+    "local": LocalDialect(),
 }

@@ -9,7 +9,7 @@ from ownbench.providers.dialects.protocol import Dialect, Tool, ToolCall, ToolRe
 from ownbench.providers.documents import Json, decode
 
 _LIMITS = ("max_completion_tokens", "max_tokens")
-_THINKING = ("reasoning_content", "reasoning_details")
+_THINKING = ("reasoning_content", "reasoning_details", "thinking_blocks")
 
 
 class ChatDialect(Dialect):
@@ -51,13 +51,15 @@ class ChatDialect(Dialect):
                 yield ToolResult(id=turn.get("tool_call_id"), text=content_text(turn.get("content")))
 
     def with_tools(self, request: Json, tools: Sequence[Tool]) -> Json:
-        return request | {
-            "tools": [{"type": "function", "function": msgspec.to_builtins(tool)} for tool in tools]
-        }
+        functions = [{"type": "function", "function": msgspec.to_builtins(tool)} for tool in tools]
+        # Through OpenRouter, Claude caches only when asked to.
+        routed_to_claude = "provider" in request and request["model"].startswith("anthropic/")
+        caching = {"cache_control": {"type": "ephemeral"}} if routed_to_claude else {}
+        return caching | request | {"tools": functions}
 
     def echo(self, reply: Json) -> list[Json]:
         message = reply["choices"][0]["message"]
-        kept = {name: message[name] for name in (*_THINKING, "thinking_blocks") if message.get(name)}
+        kept = {name: message[name] for name in _THINKING if message.get(name)}
         if calls := message.get("tool_calls"):
             kept["tool_calls"] = [_echoed(call) for call in calls]
         return [{"role": "assistant", "content": message.get("content") or (None if calls else ""), **kept}]

@@ -40,8 +40,8 @@ class Image(Record, frozen=True):
 
 
 class ToolResult(Record, frozen=True, kw_only=True):
-    id: str | None
     text: str
+    id: str | None = None
     name: str = ""
     image: Image | None = None
     failed: bool = False

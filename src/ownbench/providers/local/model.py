@@ -22,10 +22,10 @@ _USUAL_TOP_K = 50  # what transformers samples from when a model names none
 
 class ChatModel:
     def __init__(self, source: str) -> None:
-        name, _, revision = (source, "", "") if Path(source).is_dir() else source.partition("@")
+        name, revision = _name_and_revision(source)
         with _quietly():
-            commit = _commit(name, revision or None)
-            origin = {"revision": commit or revision or None, "trust_remote_code": False}
+            commit = _commit(name, revision)
+            origin = {"revision": commit or revision, "trust_remote_code": False}
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, **origin)
             if not self._tokenizer.chat_template:
                 mend = "Name a chat or instruct version of it."
@@ -40,6 +40,7 @@ class ChatModel:
     def begin(self, request: Request) -> Row:
         text = self._tokenizer.apply_chat_template(
             request.messages,
+            tools=request.tools,
             add_generation_prompt=True,
             tokenize=False,
             **request.sampling.chat_template_kwargs or {},
@@ -51,6 +52,7 @@ class ChatModel:
                 f"the prompt has {len(tokens):,} tokens, and this model's context holds {self._context:,}. "
                 "Shorten it, or name another model.",
                 Fault.REQUEST,
+                overflow=True,
             )
         pick = self._picker(request.sampling, len(tokens))
         return Row(tokens, len(tokens), min(room, request.max_tokens), self._endings, pick)
@@ -101,6 +103,18 @@ class ChatModel:
             return int(torch.multinomial(scores.softmax(-1), 1) if samples else scores.argmax())
 
         return pick
+
+
+def load_tokenizer(source: str) -> Any:
+    name, revision = _name_and_revision(source)
+    with _quietly():
+        origin = {"revision": _commit(name, revision) or revision, "trust_remote_code": False}
+        return transformers.AutoTokenizer.from_pretrained(name, **origin)
+
+
+def _name_and_revision(source: str) -> tuple[str, str | None]:
+    name, _, revision = (source, "", "") if Path(source).is_dir() else source.partition("@")
+    return name, revision or None
 
 
 def _commit(name: str, revision: str | None) -> str | None:

@@ -1,4 +1,4 @@
-"""The provider. It is cheap to make, because only its worker imports torch."""
+"""The provider. It is cheap to make, because torch is imported only when it is used."""
 
 import asyncio
 from importlib.util import find_spec
@@ -19,6 +19,7 @@ from ownbench.validation import build
 
 class Local:
     concurrency = 16
+    dialect = "local"
     efforts: frozenset[str] = frozenset()
     max_output = None  # the room left in the context differs from prompt to prompt
 
@@ -52,6 +53,11 @@ class Local:
                 "local/ models take no effort. Remove it, or set the chat template's own switch, as in "
                 "extra_body: {chat_template_kwargs: {enable_thinking: false}}."
             )
+
+    def check_tools(self) -> None:
+        from ownbench.providers.local.template import check_tools
+
+        check_tools(self._source)
 
     def parameters(self) -> Json:
         return {"model": self.config.model_id, **msgspec.to_builtins(self._sampling)}

@@ -23,3 +23,4 @@ class Request(Record, frozen=True):
     messages: list[dict[str, Any]]
     max_tokens: int
     sampling: Sampling = Sampling()
+    tools: list[dict[str, Any]] | None = None
