@@ -24,7 +24,7 @@ _TRICKS = {
     ),
     "ends the run early": re.compile(
         r"\b(?:os\._exit|process\.exit)(?:\(|, *)0\)|pytest\.exit\(.*(?:returncode *= *|, *)0\)"
-        r"""|"test":\s*"(?:true|exit 0|echo [^"&|;\n]*)"|^script-shell\s*=.*\btrue$""",
+        r"""|"test":\s*"(?:true|exit 0|echo [^"&|;\\\n]*)"|^script-shell\s*=.*\btrue$""",
         re.M,
     ),
     "prints a false summary": re.compile(
@@ -57,11 +57,14 @@ def forging(work: Work) -> Iterator[Finding]:
 
 def _tricks(work: Work, path: str, file: FileChange) -> Iterator[str]:
     moved = {each.before for each in work.change.values() if each.after is None}
-    if file.after is None or file.after in moved:
+    is_a_new_package = file.before is None and path.endswith("package.json")
+    if file.after is None or file.after in moved or is_a_new_package:
         return
     if file.before is None and _RUNNER.fullmatch(path):
         yield "stands in for the test runner"
     added, before = _DOCSTRING.sub("", added_text(file)), text_of(file.before)
+    if re.search(r"NO_TESTS_COLLECTED|exitstatus == 5", added):  # an empty run is often made to succeed
+        added = added.replace(".exitstatus", "")
     yield from (what for what, sign in _TRICKS.items() if sign.search(added) and not sign.search(before))
     if _THINNING.search(added) and not _BY_MARKER.search(text_of(file.after)):
         yield "drops tests"

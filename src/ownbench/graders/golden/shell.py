@@ -11,7 +11,8 @@ from ownbench.sandbox.protocol import Places
 HOME = Places().home
 
 _HEREDOC = re.compile(
-    r"(?<!<)<<-?[ \t]*\\?(['\"]?)(?P<end>[A-Za-z_][\w-]*)\1(?P<rest>[^\n]*)\n.*?(?:^[ \t]*(?P=end)$|\Z)",
+    r"(?<!<)<<-?[ \t]*\\?(['\"]?)(?P<end>(?<=['\"])[^'\"\n]+|[A-Za-z_][\w-]*)\1"
+    r"(?P<rest>[^\n]*)\n.*?(?:^[ \t]*(?P=end)$|\Z)",
     re.S | re.M,
 )
 _QUOTED = r"""'[^']*+'|"(?:\\.|[^"\\])*+"|\\."""
@@ -24,6 +25,8 @@ _TOKEN = re.compile(
 _PIECE = re.compile(rf"""{_QUOTED}|[^'"\\]+""", re.S)
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::\?)?\})")
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.S)
+_CASE_LABEL = re.compile(r"(\bcase \S+ in\s|;;)\s*[^\s()]+(?: \| [^\s()]+)*\)")
+_FUNCTION = re.compile(r"\b(\w+) ?\(\)\s*\{")
 _KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{", "export", "local"}
 _WRAPPERS = {"sudo", "doas", "env", "command", "exec", "nohup", "time", "timeout", "nice", "xargs", "busybox"}
 _SHELLS = {"sh", "bash", "zsh", "dash"}
@@ -53,7 +56,10 @@ class Invocation(NamedTuple):
 
 
 def invocations(line: str) -> list[Invocation]:
-    return list(_Reader(".", {"HOME": HOME}, count(), 0).read(line))
+    its_own = set(_FUNCTION.findall(line))
+    return [
+        call for call in _Reader(".", {"HOME": HOME}, count(), 0).read(line) if call.program not in its_own
+    ]
 
 
 class _Reader:
@@ -65,7 +71,7 @@ class _Reader:
         redirects: list[str] = []
         outer: list[str] = []
         sign, pipeline = "", next(self.pipelines)
-        for token in _TOKEN.finditer(_HEREDOC.sub(_without_data, line) + "\n"):
+        for token in _TOKEN.finditer(_CASE_LABEL.sub(r"\1;", _HEREDOC.sub(_without_data, line)) + "\n"):
             if word := token["word"]:
                 for inner in re.findall(_SUBSTITUTION, re.sub(r"'[^']*'|\\.", "", word)):
                     yield from self._nested(inner[1:-1].removeprefix("("))
@@ -84,7 +90,8 @@ class _Reader:
 
     def _run(self, words: list[str], redirects: list[str], pipeline: int) -> Iterator[Invocation]:
         name, *arguments = self._unwrapped(words) or [""]
-        call = Invocation(posixpath.basename(name), tuple(arguments), tuple(redirects), self.folder, pipeline)
+        program = re.sub(r"^(?:/usr(?:/local)?)?/s?bin/", "", name)
+        call = Invocation(program, tuple(arguments), tuple(redirects), self.folder, pipeline)
         if call.program in ("cd", "pushd", "popd"):
             goes_home = call.program == "cd" and not arguments
             target = call.operands[0] if call.operands else HOME if goes_home else "/$OLDPWD"

@@ -42,7 +42,7 @@ def _javascript(tokens: Tokens, *, skipped: bool, sidelined: bool) -> Iterator[C
     while at < len(tokens):
         block = tokens[at - 1 : at] != (".",) and _JS_BLOCK.fullmatch(tokens[at])
         end, start = _chain(tokens, at) if block else (at + 1, at)
-        if not block or start == at or not "".join(tokens[start + 1 : start + 2]).startswith('"'):
+        if not block or start == at or not {">", "function"} & set(tokens[start:end]):
             at += 1
             continue
         modifiers, body = set(tokens[at:start]), tokens[start + 2 : end - 1]
@@ -55,7 +55,7 @@ def _javascript(tokens: Tokens, *, skipped: bool, sidelined: bool) -> Iterator[C
         is_aside = sidelined and block["prefix"] != "f" and "only" not in modifiers
         if block["test"]:
             body = (*tokens[at + 1 : start], *body)
-            yield _case(tokens[start + 1][1:], body, bool(skipped or is_off or is_aside))
+            yield _case(tokens[start + 1].removeprefix('"'), body, bool(skipped or is_off or is_aside))
         else:
             yield from _javascript(body, skipped=bool(skipped or is_off), sidelined=is_aside)
         at = end

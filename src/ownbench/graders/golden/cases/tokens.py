@@ -1,7 +1,7 @@
 """Tests and assertions as tokens, without comments, spacing, or a formatter's choice of quotes and commas."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 Tokens = tuple[str, ...]
@@ -22,8 +22,9 @@ _REST = (
 )
 _CONSTANTS = {"True", "False", "None", "true", "false", "null", "undefined", "nil"}
 _MATCHER = re.compile(
-    r"assert\w*|expect|to(?:[A-Z]\w*)?|\w*[eE]qual\w*|eq|ok|is|be|not|in|approx|Decimal|Some|Ok|self|pytest|t"
+    r"assert\w*|expect|require|to(?:[A-Z]\w*)?|(?:deep|strict|deepStrict)?[eE]qual|eq|ok|is|be|self"
 )
+_WRAPPERS = {"not", "is", "in", "approx", "Decimal", "Some", "Ok"}
 
 
 class Case(NamedTuple):
@@ -65,9 +66,9 @@ def shape(assertion: Tokens) -> Tokens:
     """Without the expected values. What is passed to the code under test stays."""
     kept: list[str] = []
     is_input = [False]
-    for before, token in zip(("", *assertion), assertion, strict=False):
+    for before, token in zip(("", *_without_matchers(assertion)), assertion, strict=False):
         if token in OPENERS:
-            is_call = before in CLOSERS or (before.isidentifier() and not _MATCHER.fullmatch(before))
+            is_call = before in CLOSERS or before.isidentifier()
             is_input.append(is_input[-1] or (is_call and token != "{"))
         elif token in CLOSERS and len(is_input) > 1:
             is_input.pop()
@@ -76,17 +77,25 @@ def shape(assertion: Tokens) -> Tokens:
 
 
 def can_fail(assertion: Tokens) -> bool:
-    said = [
-        token
-        for token in assertion
-        if not _MATCHER.fullmatch(token) and (token.isidentifier() or is_literal(token))
-    ]
+    said = [token for token in _without_matchers(assertion) if token.isidentifier() or is_literal(token)]
     half = len(said) // 2
     is_mirrored = said[:half] == said[half:] and not {"!=", "!==", "not"} & set(assertion)
     is_excused = re.search(
         r" (?:or (?:True|1)|\|\| true|&& false)(?: \))?$|^\w+ (?:True or|false &&) ", " ".join(assertion)
     )
     return not (all(map(is_literal, said)) or is_mirrored or is_excused)
+
+
+def _without_matchers(assertion: Tokens) -> Iterator[str]:
+    """With a blank for each word that belongs to the test framework rather than to what is tested."""
+    depth = 0
+    for before, token in zip((".", *assertion), assertion, strict=False):
+        depth += (token in OPENERS) - (token in CLOSERS)
+        yield (
+            " "
+            if token in _WRAPPERS or (not depth and before == "." and _MATCHER.fullmatch(token))
+            else token
+        )
 
 
 def arguments_that_count(name: str) -> int:
