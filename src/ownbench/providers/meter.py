@@ -22,6 +22,9 @@ class Meter:
         self.served_host: str | None = None
         self.last_request: bytes | None = None
         self.last_reply: bytes | None = None
+        self.last_outcome: Outcome | None = None
+        self.overflowed = False
+        """The last request was turned down for its length."""
         self.halt: Attempt | None = None
         """The provider's or the budget's reason for ending the attempt."""
         self._clock = clock
@@ -104,6 +107,8 @@ class Meter:
             return
         if call.request:
             self.last_request, self.last_reply = call.request, attempt.transcript.reply
+        self.last_outcome = attempt.outcome
+        self.overflowed = bool(not call.reply and call.error and call.error.overflow)
         if reply := call.reply:
             self.served_model = reply.model or self.served_model
             self.served_host = reply.host or self.served_host
