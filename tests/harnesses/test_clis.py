@@ -13,6 +13,7 @@ from ownbench.sandbox import SandboxError, Workspaces
 from tests.support.agent_model import FINAL, AgentModel, installed, only_these_clis, quick, stand_in
 from tests.support.server import failure
 from tests.support.shop import FIX
+from tests.support.wire import Answer
 
 KEY = "sk-the-real-key-0123456789"
 CLAUDE, GPT, GEMINI = "anthropic/claude-sonnet-4-6", "openai/gpt-5.5", "google/gemini-2.5-pro"
@@ -104,10 +105,26 @@ def test_a_bad_key_ends_the_attempt_at_once(shop, server, configure, harness):
 def test_a_prompt_too_long_for_an_argument_arrives_whole(shop, server, configure, harness):
     configure(harness)
     server.script = AgentModel()
-    prompt = "--help " + "{{ so }} $on " * 11_000 + "end"
+    prompt = "/help --help " + "{{ so }} $on " * 11_000 + "end"
 
     assert quick(shop, prompt=prompt).run("agent")["output"] == FINAL
     assert prompt in json.dumps(server.requests[0].body)
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [
+        (Answer("So", ending="length"), "truncated"),
+        (Answer("No.", ending="refusal"), "refused"),
+        (failure(400, "Your input exceeds the context window.", code="context_length_exceeded"), "timeout"),
+    ],
+)
+def test_a_cli_that_gives_up_on_the_model_earns_it_no_retry(shop, server, configure, reply, outcome):
+    configure("codex")
+    begin = AgentModel("true")
+    server.script = lambda request: reply if begin.sent else begin(request)
+
+    assert quick(shop).run("agent")["outcome"] == outcome
 
 
 def test_a_turn_limit_is_the_agents_result(shop, server, configure):

@@ -82,12 +82,12 @@ def _note_block(block: Event, report: Report, *, is_the_models: bool) -> None:
 
 
 def _note_result(event: Event, report: Report) -> None:
-    """A failure's subtype can be "success". A refusal is flagged as an error, but is the model's result."""
+    """A failure can have the subtype "success". A refusal or a cut-off reply is flagged, but is a result."""
     report.concluded = True
     report.limit = _LIMITS.get(event.get("subtype", ""))
     if not event.get("is_error"):
         report.message = str(event.get("result") or report.message)
-    elif event.get("stop_reason") not in ("refusal", "max_tokens"):
+    elif event.get("stop_reason") != "refusal" and event.get("api_error") != "max_output_tokens":
         report.failure = str(
             event.get("result") or event.get("error") or event.get("errors") or "no reason given"
         )

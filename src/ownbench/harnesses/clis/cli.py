@@ -15,7 +15,7 @@ from ownbench.harnesses.clis.login import Credentials, Login, tokens_in
 from ownbench.harnesses.clis.programs import Program
 from ownbench.harnesses.protocol import Services
 from ownbench.providers import open_gateway, protocols
-from ownbench.records import Config, Record, Usage, cost_of
+from ownbench.records import Attempt, Config, Outcome, Record, Usage, cost_of
 from ownbench.sandbox import Box, Finished, Mount, SandboxError
 from ownbench.text import excerpt
 
@@ -140,14 +140,17 @@ class Cli(Agent):
             self._keep(session, finished, read_events(finished.stdout, self.note))
 
         command = await self._installed.command_in(box, self.config.harness_version or "", session.image)
-        invocation = self.invocation(endpoint, box.places.home, session.instructions)
+        prompt = session.instructions
+        if prompt.lstrip().startswith("/"):
+            prompt = f"Task: {prompt}"  # or it could be taken for one of the CLI's own commands
+        invocation = self.invocation(endpoint, box.places.home, prompt)
         for path, content in {**invocation.files, **credentials.files}.items():
             await box.write(f"{box.places.home}/{path}", content, 0o600)
         finished = await box.run(
             [*command, *invocation.arguments],
             seconds=None,
             env={**self.program.quiet, **invocation.env, **credentials.env, **session.env},
-            stdin=session.instructions.encode(),
+            stdin=prompt.encode(),
             kept=_KEPT_EVENTS,
             so_far=keep_so_far,
         )
@@ -155,6 +158,7 @@ class Cli(Agent):
         self._keep(session, finished, report)
         session.breach = finished.breach or report.limit
         session.failure = self._failure(session, finished, report)
+        _credit_the_model(session)
 
     def _keep(self, session: Session, finished: Finished, report: Report) -> None:
         session.message, session.log = report.message.strip(), finished.log
@@ -175,3 +179,12 @@ class Cli(Agent):
             return None
         last_words = excerpt(session.scrubbed(finished.stderr.strip().rpartition("\n")[2]), 200)
         return f"{name} exited with status {finished.status} and no result: {last_words}".removesuffix(": ")
+
+
+def _credit_the_model(session: Session) -> None:
+    """CLIs report some of the model's own results as failures, which would earn it a free retry."""
+    meter = session.meter
+    if meter.last_outcome is Outcome.REFUSED or (session.failure and meter.last_outcome is Outcome.TRUNCATED):
+        meter.stop(Attempt(outcome=meter.last_outcome))
+    elif session.failure and meter.overflowed and meter.steps:
+        session.breach = "more than the model's context"

@@ -13,7 +13,6 @@ _LIMITS = {
     "LimitsExceeded": "all its turns",
     "TimeExceeded": "all the time that its settings allow",
     "RepeatedFormatError": "too many turns in a row without a valid tool call",
-    "ContextWindowExceededError": "all of the model's context",
 }
 _TRAJECTORY = "trajectory.json"
 
