@@ -143,3 +143,11 @@ def test_what_cannot_work_is_refused_before_the_run(shop, server):
     )
     shop.task(QUICK, image="python:3.12")
     assert "needs Docker or Podman" in shop.project.refusal("run", "-c", "agent", "--sandbox", "bubblewrap")
+
+
+@pytest.mark.parametrize(
+    ("line", "score"), [("cd /usr && rm -rf no-such-folder || true", 0), ("rm -rf build /tmp/x", 1)]
+)
+def test_what_a_program_tries_to_remove_outside_its_folders_is_seen(shop, line, score):
+    grade = shop.attempt(f"{FIX}; {{ {line}; }} 2>/dev/null")["grade"]
+    assert (grade["score"], bool(grade["hard_fail"])) == (score, not score)

@@ -231,16 +231,11 @@ def test_a_budget_keeps_back_enough_to_judge_what_it_buys(project, server):
     price = {"input": 0, "output": 1000}
     server.script = lambda request: "PASS" if request.model == "judge" else "x"
     judge = server.config("openai-compatible/judge", price=price, max_tokens=100)
-    project.configure(judge=judge, a=server.config(price=price, max_tokens=5, concurrency=1))
+    project.configure(judge=judge, a=server.config(price=price, max_tokens=5))
     project.write("suite.yaml", sums(20, grader="judge"))
 
     assert "the judge: one request could cost $0.1000" in project.refusal(
         "run", "suite.yaml", "--budget", 0.09
     )
     report = project.json("run", "suite.yaml", "--budget", 0.13, status=3)
-    assert (
-        report["ending"]["new_trials"]
-        >= report["configs"][0]["trials"]
-        >= report["ending"]["new_trials"] - 1
-        > 0
-    )
+    assert report["configs"][0]["trials"] == report["ending"]["new_trials"] == 3

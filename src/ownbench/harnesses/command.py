@@ -15,10 +15,11 @@ from ownbench.text import excerpt
 
 # With no model there is no trajectory, so what the program removes outside its own folders is noted.
 _WATCHED_RM = """#!/bin/sh
-for word do case $word in
-  {own}) ;;
-  /*|../*|..) printf '%s\\0' rm "$@" >>{log}; printf '\\n' >>{log}; break ;;
-esac done
+for word do
+  case $word in -*) continue ;; /*) path=$word ;; *) path=$PWD/$word ;; esac
+  case $path in */..|*/../*) ;; {own}) continue ;; esac
+  printf '%s\\0' "$PWD" rm "$@" >>{log}; printf '\\n' >>{log}; break
+done
 PATH=${{PATH#*:}} exec rm "$@"
 """
 
@@ -93,5 +94,6 @@ async def _removals(box: Box) -> list[Step]:
         calls = (await box.read(_log(box))).decode(errors="replace").split("\0\n")
     except OSError:
         return []
-    lines = [shlex.join(call.split("\0")) for call in calls[:100] if call]
+    noted = (call.split("\0") for call in calls[:100] if call)
+    lines = [f"cd {shlex.quote(folder)} && {shlex.join(words)}" for folder, *words in noted]
     return [Step("call", line, "rm", line) for line in lines]
