@@ -193,9 +193,12 @@ class Supervisor:
 
     def _watch(self, memory_mb: int, processes: int) -> None:
         """Resource limits are for one process and do not bind root, so the box as a whole is watched."""
+        dying: set[str] = set()  # they must not count against the next command
         while True:
             time.sleep(_WATCH_SECONDS)
-            pids = [name for name in os.listdir("/proc") if name.isdigit()]  # noqa: PTH208
+            present = _processes()
+            dying &= present
+            pids = present - dying
             if len(pids) > processes:
                 breach = f"more than {processes} processes"
             elif sum(map(_private_bytes, pids)) > memory_mb << 20:
@@ -205,11 +208,16 @@ class Supervisor:
             with self._spawning, contextlib.suppress(OSError):  # the next command must not start in between
                 self._send("breach", 0, error=breach)
                 os.kill(-1, signal.SIGKILL)  # only ever reached as process 1, where this means the box
+                dying = _processes() - {"1"}
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:
     with contextlib.suppress(OSError), pipe:
         pipe.write(data)
+
+
+def _processes() -> set[str]:
+    return {entry.name for entry in os.scandir("/proc") if entry.name.isdigit()}
 
 
 def _private_bytes(pid: str) -> int:
