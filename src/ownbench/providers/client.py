@@ -101,9 +101,12 @@ class Client:
             except _NotSent as refusal:
                 return _attempt(call, refusal.outcome, error=refusal.reason, fatal=True)
             except ProviderError as error:
-                if call.wanted and self._lowered_limit(call, error):
+                if not call.wanted:
+                    call.error = error
+                    return _attempt(call, Outcome.ERROR, error=str(error))
+                if self._lowered_limit(call, error):
                     pause = None
-                elif not call.wanted or (pause := self._pause_before_retry(call, error)) is None:
+                elif (pause := self._pause_before_retry(call, error)) is None:
                     call.error = error
                     return self._gave_up(call, error)
 

@@ -49,7 +49,11 @@ class Conversation:
         if self._meter.halt:
             return None
         if not call.reply:
-            return await self.next_turn() if self._dropped_images() else None
+            if self._dropped_images():
+                return await self.next_turn()
+            if call.error and call.error.excess != "context":
+                self._meter.stop(Attempt(outcome=Outcome.ERROR, error=str(call.error)))
+            return None
         try:
             reply = documents.decode(call.reply.document or b"")
             said = list(self._dialect.said(reply))

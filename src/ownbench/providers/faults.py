@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -77,7 +77,7 @@ def complaint(status: int, headers: Mapping[str, str], body: Any, document: byte
         maybe_billed=status in (200, 504, 524),
         retry_after=wait,
         document=document,
-        overflow=fault is Fault.REQUEST and _OVER_THE_RATE_LIMIT_ALONE not in described,
+        excess=_excess(code, described) if fault is Fault.REQUEST else None,
     )
 
 
@@ -124,11 +124,15 @@ def _fault(status: int, described: str, wait: float | None) -> Fault:
         return Fault.FATAL
     if status in (429, 503, 529):
         return Fault.REQUEST if _OVER_THE_RATE_LIMIT_ALONE in described else Fault.THROTTLED
-    if status == 413 or _TOO_LONG.search(described):
-        return Fault.REQUEST
-    if status in (400, 404, 422) and _BAD_IMAGE.search(described):
+    if _excess(status, described):
         return Fault.REQUEST
     return Fault.TRANSIENT if status in (408, 409, 425, 499) or status >= 500 else Fault.FATAL
+
+
+def _excess(status: int, described: str) -> Literal["context", "image"] | None:
+    if status == 413 or _TOO_LONG.search(described):
+        return "context"
+    return "image" if status in (400, 404, 422) and _BAD_IMAGE.search(described) else None
 
 
 def _retry_after(headers: Mapping[str, str], described: str) -> float | None:

@@ -53,7 +53,7 @@ class Meter:
         send: Callable[[bytes], Awaitable[Reply]],
         max_tokens: int | None,
     ) -> Call:
-        """The call ends with a reply, with an overflow for the agent to mend, or with `halt` set.
+        """The call ends with a reply, with an excess for the agent to mend, or with `halt` set.
 
         If this is cancelled, a request that has gone out runs on until `settle`, so that its usage is known.
         """
@@ -108,14 +108,14 @@ class Meter:
         if call.request:
             self.last_request, self.last_reply = call.request, attempt.transcript.reply
         self.last_outcome = attempt.outcome
-        self.overflowed = bool(not call.reply and call.error and call.error.overflow)
+        self.overflowed = bool(not call.reply and call.error and call.error.excess)
         if reply := call.reply:
             self.served_model = reply.model or self.served_model
             self.served_host = reply.host or self.served_host
             self._trajectory.add_reply(dialect, reply.document or b"")
             if reply.document is None:
                 self.stop(Attempt(outcome=Outcome.ERROR, error=KEY_IN_REPLY))
-        elif attempt.fatal or not (call.error and call.error.overflow):
+        elif attempt.fatal or not (call.error and call.error.excess):
             self.stop(attempt)
 
     def _count(self, call: Call) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from enum import Enum, auto
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from ownbench.records import Config, Outcome, Price, Prompt, Record, Usage
 
@@ -47,15 +47,15 @@ class ProviderError(Exception):
         maybe_billed: bool = False,
         retry_after: float | None = None,
         document: bytes | None = None,
-        overflow: bool = False,
+        excess: Literal["context", "image"] | None = None,
     ) -> None:
         super().__init__(message)
         self.fault = fault
         self.maybe_billed = maybe_billed
         self.retry_after = retry_after
         self.document = document
-        self.overflow = overflow
-        """The conversation holds more than the model can take, which an agent may mend."""
+        self.excess = excess
+        """What the conversation holds that the model cannot take, which an agent may mend."""
         self.usage: Usage | None = None
         self.relayed: Response | None = None
 

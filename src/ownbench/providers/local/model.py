@@ -52,7 +52,7 @@ class ChatModel:
                 f"the prompt has {len(tokens):,} tokens, and this model's context holds {self._context:,}. "
                 "Shorten it, or name another model.",
                 Fault.REQUEST,
-                overflow=True,
+                excess="context",
             )
         pick = self._picker(request.sampling, len(tokens))
         return Row(tokens, len(tokens), min(room, request.max_tokens), self._endings, pick)
