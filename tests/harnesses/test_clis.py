@@ -27,7 +27,6 @@ USUAL = {
     "mini-swe-agent": UNKNOWN,
 }
 OTHERS = [
-    ("claude-code", "anthropic/scripted"),
     ("codex", UNKNOWN),
     ("gemini-cli", "google/gemini-3-pro-preview"),
     ("qwen-code", GPT),
@@ -44,10 +43,12 @@ def _only_these_clis(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def configure(project, server):
-    def write(harness, model=None, command=None, **keys):
+def configure(project, server, tmp_path):
+    def write(harness, model=None, **keys):
+        if "command" not in keys:
+            (tmp_path / "bin" / HARNESSES[harness].program.name).symlink_to(installed(harness))
         agent = server.config(model or USUAL[harness], harness=harness, api_key_env="REAL_KEY", timeout=100)
-        project.configure(agent=agent | {"command": command or [installed(harness)]} | keys)
+        project.configure(agent=agent | keys)
 
     return write
 

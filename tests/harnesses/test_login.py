@@ -108,6 +108,7 @@ def test_a_login_is_lent_priced_and_kept_out_of_the_store(shop, home, harness):
 
     assert trial["output"] == "Done with [redacted]."
     assert '"[redacted]"' in trial["diff"]
+    assert "HTTPS_PROXY=http://127.0.0.1:" in trial["diff"]
     assert "_API_KEY" not in trial["diff"]
     assert "made-up" not in json.dumps(trial)
     assert [step["command"] for step in trial["steps"] if step["kind"] == "call"] == ["echo [redacted]"]

@@ -52,7 +52,8 @@ class AgentModel:
 
 def _shell_call(request, command):
     tools = request.body.get("tools") or ()
-    declared = [each for tool in tools for each in tool.get("functionDeclarations") or [tool]]
+    groups = (tool.get("functionDeclarations") or tool.get("function_declarations") for tool in tools)
+    declared = [*tools, *(each for group in groups for each in group or ())]
     for name in (each.get("function", each).get("name") for each in declared):
         if name in _SHELLS:
             return Call(name, {_SHELLS[name]: command})
@@ -71,7 +72,7 @@ def installed(harness):
 
 
 def only_these_clis(tmp_path, monkeypatch):
-    """Put the developer's own CLIs and logins out of reach. Tests name the program in `command`."""
+    """Put the developer's own CLIs and logins out of reach. PATH is then tmp_path/bin."""
     host_tools()  # version managers need the real home folder
     for name in ("CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(name, raising=False)

@@ -64,10 +64,12 @@ class Installed(Record, frozen=True):
 
     async def command_in(self, box: Box, version: str, image: str | None) -> list[str]:
         """This machine's build may not run in an image. The image's own must be the version recorded."""
+        # A link that is mounted alone becomes a file, which cannot find the rest of its package.
+        own = str(self.path.resolve())
         if image is None and sys.platform == "linux":
-            return [str(self.path), *self.flags]
+            return [own, *self.flags]
         program, log = self.program, ""
-        for candidate in (self.path.name, str(self.path)):
+        for candidate in (self.path.name, own):
             argv = [candidate, *self.flags]
             tried = await box.run(
                 [*argv, program.version_flag], seconds=_SECONDS_TO_ANSWER, env=program.quiet
