@@ -108,7 +108,7 @@ class Meter:
         if call.request:
             self.last_request, self.last_reply = call.request, attempt.transcript.reply
         self.last_outcome = attempt.outcome
-        self.overflowed = bool(not call.reply and call.error and call.error.excess)
+        self.overflowed = bool(not call.reply and call.error and call.error.excess == "context")
         if reply := call.reply:
             self.served_model = reply.model or self.served_model
             self.served_host = reply.host or self.served_host
