@@ -154,6 +154,12 @@ def test_a_turn_limit_is_the_agents_result(shop, server, configure):
             "gemini failed: no",
         ),
         ("opencode", [{"type": "error", "error": {"data": {"message": "no"}}}], 0, "opencode failed: no"),
+        (
+            "qwen-code",
+            [{"type": "result", "is_error": True, "error": {"message": "no"}}],
+            1,
+            "qwen failed: no",
+        ),
         ("qwen-code", [], 9, "qwen exited with status 9 and no result: last words"),
         ("qwen-code", [], 53, "it used all its turns"),
     ],

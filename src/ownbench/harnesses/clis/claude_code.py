@@ -88,9 +88,8 @@ def _note_result(event: Event, report: Report) -> None:
     if not event.get("is_error"):
         report.message = str(event.get("result") or report.message)
     elif event.get("stop_reason") != "refusal" and event.get("api_error") != "max_output_tokens":
-        report.failure = str(
-            event.get("result") or event.get("error") or event.get("errors") or "no reason given"
-        )
+        reason = event.get("result") or (event.get("error") or {}).get("message") or event.get("errors")
+        report.failure = str(reason or "no reason given")
     # Only these totals take in subagents and compaction.
     if by_model := list((event.get("modelUsage") or {}).values()):
         names = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")

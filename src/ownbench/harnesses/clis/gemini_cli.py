@@ -61,13 +61,15 @@ class GeminiCli(Cli):
                 report.call(tool, arguments)
             case {"type": "tool_result"}:
                 report.result(event.get("output") or event.get("error") or "")
+            case {"type": "error", "severity": "error", "message": message}:
+                report.failure = str(message)
             case {"type": "result", "status": status}:
                 report.concluded = True
                 error = event.get("error") or {}
                 if error.get("type") == "FatalTurnLimitedError":
                     report.limit = "all its turns"
-                elif status != "success":
-                    report.failure = str(error.get("message") or "no reason given")
+                reason = error.get("message") or report.failure or "no reason given"
+                report.failure = None if status == "success" else str(reason)
                 report.usage["all"] = _usage(event["stats"])
 
 
