@@ -46,7 +46,7 @@ class Shop:
         self.project.write("evals/tasks/discount.yaml", _without_none(task | fields))
 
     def attempt(self, script, *arguments, status=0, judge=None, **keys):
-        """Run a shell script as the agent, and return its trial as `show --json` gives it, with its `grade`."""
+        """Run a shell script as the agent. Returns its trial as `show --json` has it, with its `grade`."""
         agent = {"harness": "command", "command": ["bash", "-ec", textwrap.dedent(script)], **keys}
         self.project.configure(judge=judge, agent=agent)
         return self.run("agent", *arguments, status=status)

@@ -102,6 +102,14 @@ class Gateway:
             return await self._forward(incoming, self._provider_at(incoming))
         except _Refusal as refusal:
             return refusal.response()
+        except (ConnectionError, web.RequestPayloadError):
+            raise  # the agent hung up
+        except Exception as error:
+            # A plain 500 would be retried, and then blamed on the provider. The message could hold a key.
+            self._meter.stop(
+                Attempt(outcome=Outcome.ERROR, error=f"the gateway failed: {type(error).__name__}")
+            )
+            return _Refusal(400, "the attempt has ended.").response()
 
     def _check_token(self, incoming: web.BaseRequest) -> None:
         shown = [incoming.query.get("key", ""), *(incoming.headers.get(name, "") for name in _KEY_HEADERS)]
