@@ -1,22 +1,29 @@
 """What the command, the pages and users' programs all call."""
 
 from ownbench.analysis import Audit, Report, Standing, TrialLine
+from ownbench.api.curating import check, mine
 from ownbench.api.reading import report, runs, show, trials
 from ownbench.api.recording import record
 from ownbench.api.running import audit, estimate, grade, run, run_async
+from ownbench.curation.checking import Check
+from ownbench.curation.mining import Mining
 from ownbench.records import Task
 from ownbench.running import Estimate
 
 __all__ = [
     "Audit",
+    "Check",
     "Estimate",
+    "Mining",
     "Report",
     "Standing",
     "Task",
     "TrialLine",
     "audit",
+    "check",
     "estimate",
     "grade",
+    "mine",
     "record",
     "report",
     "run",

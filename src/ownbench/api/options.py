@@ -101,7 +101,7 @@ def _shared(project: Project, suite: Suite, warnings: Sequence[str], options: Gr
         "judge": judge,
         "sandbox": options.get("sandbox"),
         "private": [
-            project.root / "evals",
+            *(project.root / "evals" / name for name in ("", "tasks", "hidden", "refs", "rubrics")),
             project.store,
             *(project.root / name for name in suite.info.files or ()),
         ],

@@ -6,10 +6,12 @@ from typing import Any
 import click
 
 from ownbench.cli.audit import audit
+from ownbench.cli.check import check
 from ownbench.cli.doctor import doctor
 from ownbench.cli.export import export
 from ownbench.cli.grade import grade
 from ownbench.cli.init import init
+from ownbench.cli.mine import mine
 from ownbench.cli.record import record
 from ownbench.cli.report import report
 from ownbench.cli.run import run
@@ -46,7 +48,7 @@ def ownbench() -> None:
     """Benchmark AI models on your own work: which is best, at what cost, and how sure you can be."""
 
 
-for command in (init, doctor, run, grade, record, audit, report, show, export):
+for command in (init, doctor, mine, check, run, grade, record, audit, report, show, export):
     ownbench.add_command(command)
 
 

@@ -2,7 +2,15 @@ from typing import Any
 
 import click
 
-from ownbench.cli.shared import finish, grading_options, json_option, pairs, structured, suite_argument
+from ownbench.cli.shared import (
+    filter_option,
+    finish,
+    grading_options,
+    json_option,
+    pairs,
+    structured,
+    suite_argument,
+)
 
 
 @click.command()
@@ -32,13 +40,7 @@ from ownbench.cli.shared import finish, grading_options, json_option, pairs, str
     help="Set a key on every configuration, as in max_tokens=500.",
 )
 @click.option("--attempts", type=int, metavar="N", help="Attempts at each task.  [default: 1]")
-@click.option(
-    "--filter",
-    "filters",
-    multiple=True,
-    metavar="FIELD=A,B",
-    help="Only these tasks. Also FIELD!=A, and * as a wildcard.",
-)
+@filter_option
 @click.option("--limit", type=int, metavar="N", help="Only the first N tasks.")
 @click.option("--smoke", is_flag=True, help="Only a fixed five tasks, spread over the categories.")
 @click.option("--fresh", is_flag=True, help="Reuse no stored trials. The old ones are kept.")

@@ -48,7 +48,18 @@ sandbox_option = click.option(
     "--sandbox", metavar="KIND", help="bubblewrap, docker, podman or none.  [default: the first that works]"
 )
 
-_GRADING_OPTIONS = (
+filter_option = click.option(
+    "--filter",
+    "filters",
+    multiple=True,
+    metavar="FIELD=A,B",
+    help="Only these tasks. Also FIELD!=A, and * as a wildcard.",
+)
+repeats_option = click.option(
+    "--repeats", type=int, default=2, show_default=True, metavar="N", help="Runs that must agree."
+)
+
+_READING_OPTIONS = (
     click.option(
         "--column",
         "columns",
@@ -66,17 +77,20 @@ _GRADING_OPTIONS = (
         callback=_grader,
         help="For tasks that name none: exact, judge, 'script: check.py', ...",
     ),
-    judge_option,
-    budget_option,
-    sandbox_option,
-    click.option("--concurrency", type=int, metavar="N", help="The most requests at once to each endpoint."),
+)
+_concurrency_option = click.option(
+    "--concurrency", type=int, metavar="N", help="The most requests at once to each endpoint."
 )
 
 
-def grading_options(command: F) -> F:
-    for option in reversed(_GRADING_OPTIONS):
+def reading_options(command: F) -> F:
+    for option in reversed(_READING_OPTIONS):
         command = option(command)
     return command
+
+
+def grading_options(command: F) -> F:
+    return reading_options(judge_option(budget_option(sandbox_option(_concurrency_option(command)))))
 
 
 def finish(report: "Report", as_json: bool) -> None:

@@ -48,6 +48,8 @@ class Task(Record, frozen=True, kw_only=True):
     must_pass: bool = False
     max_tokens: Count | None = None
     timeout: Positive | None = None
+    date: str | None = None
+    """When the work was done, as YYYY-MM-DD."""
     title: str | None = None
     category: str | None = None
     difficulty: str | None = None

@@ -30,6 +30,8 @@ class Workspace(Record, frozen=True, kw_only=True):
     """A hash of the files that the workspace starts with."""
     leave_out: tuple[str, ...] = ()
     """Files of the base tree that would give the answer away."""
+    only: tuple[str, ...] | None = None
+    """For the layer that holds a workspace's dependencies: the manifests, which are all that it has."""
     setup: tuple[str, ...] = ()
     image: str | None = None
     env: dict[str, str] | None = None
@@ -45,7 +47,12 @@ class Workspace(Record, frozen=True, kw_only=True):
     def preparation(self) -> "Workspace":
         """Just what decides the prepared folder, which tasks can then share."""
         return Workspace(
-            tree=self.tree, leave_out=self.leave_out, setup=self.setup, image=self.image, env=self.env
+            tree=self.tree,
+            leave_out=self.leave_out,
+            only=self.only,
+            setup=self.setup,
+            image=self.image,
+            env=self.env,
         )
 
 

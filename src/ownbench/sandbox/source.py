@@ -33,8 +33,17 @@ def mirror(url: str, commit: str) -> Path:
         git(folder, "init", "--quiet", "--bare")
         if not (re.fullmatch(r"[0-9a-f]{7,64}", commit) and find_commit(folder, commit)):
             git(
-                folder, "fetch", "--quiet", "--no-write-fetch-head", "--", url, "+refs/*:refs/*", as_user=True
+                folder,
+                "fetch",
+                "--quiet",
+                "--no-write-fetch-head",
+                "--",
+                url,
+                "+refs/*:refs/*",
+                "+HEAD:refs/default",
+                as_user=True,
             )
+            git(folder, "symbolic-ref", "HEAD", "refs/default")
     return folder
 
 
@@ -86,7 +95,10 @@ def last_version(workspace: Workspace) -> str:
 def export(workspace: Workspace, target: Path) -> None:
     """The base tree's files and nothing else: no history, and nothing that holds the answers."""
     repo = Path(workspace.repo)
-    if workspace.commit:
+    if workspace.only is not None:
+        for name in workspace.only:
+            (target / name).write_bytes(content(workspace, name) or b"")
+    elif workspace.commit:
         _check_out(repo, workspace.commit, target)
     else:
         ignored = shutil.ignore_patterns(".git", "__pycache__", ".ownbench")

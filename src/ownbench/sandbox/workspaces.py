@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from functools import cached_property
@@ -15,6 +16,7 @@ from ownbench.sandbox.changes import Base, commit_base, commit_setup
 from ownbench.sandbox.choosing import Chooser
 from ownbench.sandbox.folders import cache_folder, cache_path, copy, locked, remove, run_scratch
 from ownbench.sandbox.host import host_tools
+from ownbench.sandbox.layers import underlying
 from ownbench.sandbox.output import shortened
 from ownbench.sandbox.packaging import setup_settings
 from ownbench.sandbox.protocol import Layout, Mount, Places, Sandbox, SandboxError, Tools
@@ -166,26 +168,21 @@ class Workspaces:
 
     async def _prepare(self, prepared: Prepared) -> None:
         workspace = prepared.workspace
-        blank = Workspace(image=workspace.image)
-        # Making a Python environment takes seconds. Where its path is always the same, one can be copied.
-        donor = (
-            await self.prepared(blank)
-            if prepared.sandbox.isolates and workspace.preparation() != blank.preparation()
-            else None
-        )
+        # Installing takes seconds or minutes. Where paths are always the same, the result can be copied.
+        below = await asyncio.to_thread(underlying, workspace) if prepared.sandbox.isolates else None
+        donor = await self.prepared(below) if below else None
+        commands = workspace.setup[len(below.setup) if below else 0 :]
         async with prepared.folder() as root:
             await asyncio.to_thread(_lay_out, workspace, root, donor)
             variables, mounts = setup_settings(places_in(prepared.sandbox, root).home)
             variables["SETUPTOOLS_SCM_PRETEND_VERSION"] = await asyncio.to_thread(
                 source.last_version, workspace
             )
-            async with prepared.box(
-                root, variables, mounts, self._private, network=bool(workspace.setup)
-            ) as box:
+            async with prepared.box(root, variables, mounts, self._private, network=bool(commands)) as box:
                 if donor is None:
                     await _make_python_environment(box, prepared.tools.python)
                     await _run_setup(box, prepared.tools.setup)
-                await _run_setup(box, workspace.setup)
+                await _run_setup(box, commands)
             await asyncio.to_thread(_keep, root, prepared.base.root)
 
 
@@ -226,6 +223,9 @@ def _lay_out(workspace: Workspace, root: Path, donor: Prepared | None) -> None:
     commit_base(root)
     if donor:
         copy(donor.base.root / "env", root / "env")
+        for made in (donor.base.root / "app").iterdir():  # such as node_modules
+            if not os.path.lexists(root / "app" / made.name):
+                copy(made, root / "app" / made.name)
 
 
 async def _make_python_environment(box: Box, python: str) -> None:

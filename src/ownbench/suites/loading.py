@@ -8,13 +8,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from ownbench.errors import InputError
-from ownbench.records import Reading, Suite, SuiteInfo, Task, digest
-from ownbench.suites import golden
+from ownbench.records import Reading, Record, Suite, SuiteInfo, Task, digest
 from ownbench.suites.documents import DOCUMENT_FORMATS, read_documents
 from ownbench.suites.project import SETTINGS_FILE, Project, expanded, is_there
 from ownbench.suites.rows import Columns
 from ownbench.suites.selection import filtered_rows
-from ownbench.suites.tasks import ALIASES, KEYS, TaskMaker, canonical
+from ownbench.suites.tasks import ALIASES, DOCUMENT_KEYS, TaskMaker, canonical
 from ownbench.tabular import TABLE_FORMATS, format_of, keyed_row, read_table
 from ownbench.validation import Section, as_cell, convert, place_of, reject_unknown, require_mapping
 
@@ -24,12 +23,21 @@ _NEVER_SHARED = ("id", "prompt", "messages", "metadata")
 _NO_TASKS = "holds no tasks. A task needs a prompt and an answer, and a table a header row."
 
 
-def load_suite(project: Project, path: Path, reading: Reading) -> Suite:
+class Unreadable(Record, frozen=True):
+    id: str
+    place: str
+    problem: str
+
+
+def load_suite(
+    project: Project, path: Path, reading: Reading, unreadable: list[Unreadable] | None = None
+) -> Suite:
+    """With `unreadable`, a task that is wrong or repeated is put there, and the others are still read."""
     path, name = expanded(path), project.name_of(path)
     if not is_there(path):
         mend = "Name a suite, or run: ownbench init" if path == project.default_suite else "Check the path."
         raise InputError(f"there is no such file or folder. {mend}", name)
-    loader = _Loader(project, reading)
+    loader = _Loader(project, reading, unreadable)
     by_file: dict[Path, list[Task]] = {}
     documents = {
         file: read_documents(file, project.name_of(file)) if format_of(file) in DOCUMENT_FORMATS else []
@@ -40,7 +48,9 @@ def load_suite(project: Project, path: Path, reading: Reading) -> Suite:
         if file.resolve() not in loader.files:
             by_file[file] = loader.read(file, documents.pop(file))
     files = {project.name_of(file): content for file, content in loader.files.items()}
-    return _suite(name, [task for file in sorted(by_file) for task in by_file[file]], files, reading)
+    return _suite(
+        name, [task for file in sorted(by_file) for task in by_file[file]], files, reading, unreadable
+    )
 
 
 def make_suite(project: Project, name: str, rows: Iterable[Mapping[str, Any]], reading: Reading) -> Suite:
@@ -72,18 +82,29 @@ def _has_header(document: Any) -> bool:
     return isinstance(document, Section) and ("tasks" in document or "from" in document)
 
 
-def _suite(name: str, tasks: Sequence[Task], files: dict[str, str] | None, reading: Reading) -> Suite:
-    if not tasks:
+def _suite(
+    name: str,
+    tasks: Sequence[Task],
+    files: dict[str, str] | None,
+    reading: Reading,
+    unreadable: list[Unreadable] | None = None,
+) -> Suite:
+    if not tasks and not unreadable:
         raise InputError(_NO_TASKS, name)
     seen: dict[str, Task] = {}
     for task in tasks:
         if (first := seen.setdefault(task.id, task)) is not task:
             what = "the same prompt" if first.prompt == task.prompt else f'the same id, "{task.id}",'
-            raise InputError(
-                f"this task has {what} as {first.place}. Remove one, or give each its own id.", task.place
-            )
-    version = digest(sorted(map(_content, tasks)))[:12]
-    return Suite(SuiteInfo(name=name, version=version, files=files, reading=reading), tuple(tasks))
+            problem = f"this task has {what} as {first.place}. Remove the duplicate, or give each its own id."
+            _refuse(InputError(problem, task.place), task.id, unreadable)
+    version = digest(sorted(map(_content, seen.values())))[:12]
+    return Suite(SuiteInfo(name=name, version=version, files=files, reading=reading), tuple(seen.values()))
+
+
+def _refuse(error: InputError, task_id: str, unreadable: list[Unreadable] | None) -> None:
+    if unreadable is None:
+        raise error
+    unreadable.append(Unreadable(task_id, error.place, error.problem))
 
 
 def _content(task: Task) -> str:
@@ -108,11 +129,14 @@ def _plain(cell: Any) -> Any:
 
 
 class _Loader:
-    def __init__(self, project: Project, reading: Reading) -> None:
+    def __init__(
+        self, project: Project, reading: Reading, unreadable: list[Unreadable] | None = None
+    ) -> None:
         self.files: dict[Path, str] = {}
         """The hash of every file that was read or named."""
         self._project = project
         self._reading = reading
+        self._unreadable = unreadable
 
     def read(self, file: Path, documents: list[Any]) -> list[Task]:
         name = self._project.name_of(file)
@@ -133,9 +157,7 @@ class _Loader:
         header, listed = (
             (document, document.get("tasks") or []) if has_header else (Section(f"{name}:1"), document)
         )
-        shared = [
-            key for key in (*KEYS, *golden.KEYS, *ALIASES) if ALIASES.get(key, key) not in _NEVER_SHARED
-        ]
+        shared = [key for key in DOCUMENT_KEYS if ALIASES.get(key, key) not in _NEVER_SHARED]
         reject_unknown(header, (*_HEADER_KEYS, *shared), "", name)
         items = listed if isinstance(listed, list) else [listed]
         place = place_of(header, "tasks")
@@ -166,7 +188,12 @@ class _Loader:
         source = reading.template or header.get("template")
         source = convert(str, source, "template", place_of(header, "template")) if source else None
         maker = TaskMaker(self._project, folder, defaults, source, reading.prompt_from_columns)
-        tasks = [maker.make(each) for each in fields]
+        tasks = []
+        for each in fields:
+            try:
+                tasks.append(maker.make(each))
+            except InputError as error:
+                _refuse(error, str(each.get("id") or each.place), self._unreadable)
         self.files |= maker.files
         return tasks
 

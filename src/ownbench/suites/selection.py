@@ -14,7 +14,7 @@ from ownbench.text import column_key
 from ownbench.validation import Section, as_cell
 
 SMOKE_TASKS = 5
-_FIELDS = ("id", "category", "difficulty", "title", "points")
+_FIELDS = ("id", "category", "difficulty", "title", "points", "date")
 
 
 def values_of(task: Task, field: str) -> tuple[str, ...]:
@@ -23,7 +23,8 @@ def values_of(task: Task, field: str) -> tuple[str, ...]:
         return task.tags
     if field == "grader":
         return (task.grading.kind,)
-    value = getattr(task, field) if field in _FIELDS else (task.metadata or {}).get(field)
+    value = getattr(task, field) if field in _FIELDS else None
+    value = (task.metadata or {}).get(field) if value is None else value
     text = f"{value:g}" if field == "points" else as_cell(value)
     return (text,) if text else ()
 

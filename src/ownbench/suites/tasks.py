@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,8 @@ _AS_WRITTEN = (
     "notes",
 )
 KEYS = ("id", "prompt", "messages", "answer", "grader", *_AS_WRITTEN, "metadata")
+DOCUMENT_KEYS = (*KEYS, "date", *golden.KEYS, *ALIASES)
+"""In a table, the further ones are too common as columns to mean more than metadata."""
 _LABELS = ("id", "title", "category", "difficulty")
 _decode = json_decoder().decode
 
@@ -68,7 +71,7 @@ def split_tags(text: str) -> list[str]:
 
 def canonical(written: Mapping[str, Any], place: str) -> Section:
     """A task from a document, under its fields' own names. An unknown key is an error."""
-    reject_unknown(written, (*KEYS, *golden.KEYS, *ALIASES), "", place)
+    reject_unknown(written, DOCUMENT_KEYS, "", place)
     fields = Section(place_of(written, fallback=place))
     for key, value in written.items():
         field = ALIASES.get(key, key)
@@ -206,12 +209,21 @@ def _plain_fields(fields: Section) -> dict[str, Any]:
     for key, value in fields.items():
         if key in _LABELS:
             values[key] = convert(str, value, key, fields.place_of(key)).strip() or None
+        elif key == "date":
+            values[key] = _date(convert(str, value, key, fields.place_of(key)), fields.place_of(key))
         elif key in _AS_WRITTEN:
             listed = split_tags(value) if key == "tags" and isinstance(value, str) else value
             values[key] = convert_field(fields_of(Task)[key], listed, key, fields.place_of(key))
     if not all(map(str.strip, values.get("choices") or ())):
         raise InputError("one of the choices is empty. Fill it in.", fields.place_of("choices"))
     return values
+
+
+def _date(written: str, place: str) -> str:
+    try:
+        return date.fromisoformat(written.strip()).isoformat()
+    except ValueError:
+        raise InputError(f'write the date "{excerpt(written)}" as YYYY-MM-DD.', place) from None
 
 
 def _metadata(written: Any, place: str) -> dict[str, Any]:

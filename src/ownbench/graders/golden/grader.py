@@ -124,11 +124,12 @@ def _placed(hidden: Hidden, source: Path, base: Base) -> Change:
     else:
         into_folder = hidden.to.endswith("/") or (base.root / "app" / hidden.to).is_dir()
         targets = {Path(hidden.to, source.name) if into_folder else Path(hidden.to): source}
+    placed = {target.as_posix().removesuffix(paths.HIDDEN_ENDING): file for target, file in targets.items()}
     return {
-        target.as_posix(): FileChange(
-            base.read(target.as_posix()),
+        path: FileChange(
+            base.read(path),
             file.read_bytes(),
             0o100755 if os.access(file, os.X_OK) else 0o100644,
         )
-        for target, file in targets.items()
+        for path, file in placed.items()
     }

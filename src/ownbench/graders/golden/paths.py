@@ -6,6 +6,10 @@ from fnmatch import fnmatchcase
 
 PYTHON_TOOLS = ("pytest", "ruff", "mypy", "flake8", "pylint", "black", "isort", "pyright", "coverage", "tox")
 
+HIDDEN_ENDING = ".hidden"
+"""Dropped from a hidden test's name as it lands, so that the user's own runner does not pick the file up."""
+
+_CODE = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|swift|[ch](?:pp|c)?|sh|sql|vue|svelte)$")
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|__snapshots__|spec|testdata)/"
     r"|(?:^|/)(?:tests?\.\w+|test[_-][^/]*\.(?:py|[cm]?[jt]s|sh))$"
@@ -22,6 +26,10 @@ _LINT_SETTINGS = re.compile(
     r"(?:^|/)(?:\.?(?:ruff|clippy)\.toml|\.flake8|\.?mypy\.ini|\.?pylintrc|\.coveragerc|\.golangci\.\w+"
     r"|\.(?:eslint|prettier)(?:rc(?:\.\w+)?|ignore)|eslint\.config\.\w+|pyrightconfig\.json)$"
 )
+
+
+def is_code(path: str) -> bool:
+    return bool(_CODE.search(path))
 
 
 def is_test(path: str) -> bool:

@@ -1,0 +1,130 @@
+"""Making a suite from history, and proving one sound."""
+
+import contextlib
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from ownbench.api.blocking import wait_for
+from ownbench.curation.checking import Check, TaskCheck, check_tasks
+from ownbench.curation.mining import Miner, Mining
+from ownbench.curation.mining.files import TaskFolder
+from ownbench.curation.mining.history import parse_since
+from ownbench.errors import InputError
+from ownbench.graders import Tools
+from ownbench.providers import ClientPool
+from ownbench.records import Amount, Count, Reading
+from ownbench.sandbox import SandboxError, Workspaces, source
+from ownbench.suites import Configs, Project, Unreadable, load_suite, select
+from ownbench.terminal.curation import CheckProgress, MiningProgress
+from ownbench.validation import as_data, convert
+
+PathLike = str | os.PathLike[str]
+
+
+def mine(
+    repo: PathLike = ".",
+    out: PathLike | None = None,
+    *,
+    since: str = "12 months",
+    limit: int | None = None,
+    setup: str | Sequence[str] | None = None,
+    test: str | None = None,
+    repeats: int = 2,
+    writer: str | None = None,
+    budget: float | None = None,
+    sandbox: str | None = None,
+    progress: bool = True,
+) -> Mining:
+    """Write proven golden tasks from a repository's history into `out`, by default evals/tasks."""
+    project = Project.find()
+    folder = Path(out).expanduser().resolve() if out else project.default_suite
+    start, most = parse_since(since), limit if limit is None else convert(Count, limit, "limit", "")
+    local, head = _repository(os.fspath(repo))
+    config = Configs(project).judge(writer) if writer else None
+    if config and budget is not None and config.price is None:
+        raise InputError(
+            f"--budget needs a price, and none is known for {config.model}. Give it one.", config.name
+        )
+
+    async def work() -> Mining:
+        clients = ClientPool(None if budget is None else convert(Amount, budget, "budget", ""))
+        with contextlib.closing(Workspaces(sandbox)) as workspaces:
+            workspaces.chooser.for_workspace(None)
+            async with contextlib.aclosing(clients):
+                miner = Miner(
+                    repo=local,
+                    repo_as_written=_as_written(os.fspath(repo), local, folder),
+                    out=TaskFolder(folder),
+                    tools=Tools(workspaces=workspaces),
+                    repeats=convert(Count, repeats, "repeats", ""),
+                    setup=None
+                    if setup is None
+                    else tuple(filter(None, [setup] if isinstance(setup, str) else setup)),
+                    test=test,
+                    writer=clients.client(config) if config else None,
+                    watch=MiningProgress(most, shown=progress),
+                )
+                mined = await miner.mine(head, start, most)
+        return replace(mined, spend=clients.ledger.spend()) if config else mined
+
+    return wait_for(work())
+
+
+def check(
+    suite: PathLike | None = None,
+    *,
+    filters: Sequence[str] = (),
+    repeats: int = 2,
+    columns: Mapping[str, str] | None = None,
+    template: str | None = None,
+    grader: str | Mapping[str, Any] | None = None,
+    sandbox: str | None = None,
+    progress: bool = True,
+) -> Check:
+    """Prove each task of a suite sound. No model is asked, and nothing is stored."""
+    project = Project.find()
+    reading = Reading(columns=as_data(columns) or None, template=template, grader=as_data(grader))
+    unreadable: list[Unreadable] = []
+    loaded = load_suite(project, Path(suite) if suite else project.default_suite, reading, unreadable)
+    tasks = select(loaded.tasks, filters) if loaded.tasks else ()
+    times = convert(Count, repeats, "repeats", "")
+    with contextlib.closing(Workspaces(sandbox)) as workspaces:
+        for image in {task.workspace.image for task in tasks if task.workspace}:
+            workspaces.chooser.for_workspace(image)
+        checked = wait_for(
+            check_tasks(tasks, Tools(workspaces=workspaces), times, CheckProgress(len(tasks), shown=progress))
+        )
+    checked += [
+        TaskCheck(id=each.id, ok=False, problems=[each.problem], warnings=[], place=each.place)
+        for each in unreadable
+    ]
+    return Check(ok=all(each.ok for each in checked), tasks=checked)
+
+
+def _repository(written: str) -> tuple[Path, str]:
+    place = source.without_login(written)
+    try:
+        local = (
+            source.mirror(written, "HEAD") if source.is_url(written) else Path(written).expanduser().resolve()
+        )
+        if not local.is_dir():
+            raise InputError("there is no such folder. Give a git repository's path or URL.", place)
+        head = source.find_commit(local, "HEAD")
+    except SandboxError as error:
+        raise InputError(
+            f"{source.without_login(str(error))}. Give a git repository's path or URL.", place
+        ) from None
+    if head is None:
+        raise InputError("it has no commits yet, so there is no history to mine.", place)
+    return local, head
+
+
+def _as_written(written: str, local: Path, out: Path) -> str:
+    """Tasks that are kept in their repository name it by a relative path, which holds in every checkout."""
+    if source.is_url(written):
+        return source.without_login(written) if written.startswith("http") else written
+    return os.path.relpath(local, out) if out.is_relative_to(local) else str(local)

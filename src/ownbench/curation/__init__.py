@@ -1,0 +1,1 @@
+"""Making a suite, and keeping it sound."""

@@ -1,0 +1,122 @@
+"""Proving a suite sound before money is spent on it."""
+
+import asyncio
+import os
+from collections.abc import Callable, Sequence
+
+from ownbench.analysis import Part
+from ownbench.curation.fairness import new_names, new_wording, ungiven
+from ownbench.curation.giveaways import Fix
+from ownbench.curation.proving import prove
+from ownbench.graders import Tools, grade, grader_for
+from ownbench.graders.golden.staging import code_in
+from ownbench.graders.golden.tests import Tests
+from ownbench.graders.reading import comparable
+from ownbench.records import Outcome, Task, Transcript, digest
+from ownbench.sandbox import SandboxError
+from ownbench.text import excerpt
+
+NEEDS_EDITING = "needs-editing"
+
+
+class TaskCheck(Part, frozen=True, kw_only=True):
+    id: str
+    ok: bool
+    problems: list[str]
+    warnings: list[str]
+    """Worth a look, though the task can be run."""
+    place: str
+    fail_to_pass: int | None = None
+    pass_to_pass: int | None = None
+    log: str | None = None
+
+
+class Check(Part, frozen=True, kw_only=True):
+    ok: bool
+    tasks: list[TaskCheck]
+
+
+async def check_tasks(
+    tasks: Sequence[Task], tools: Tools, repeats: int, done: Callable[[TaskCheck], None]
+) -> list[TaskCheck]:
+    first: dict[str, Task] = {}
+    twins = [first.setdefault(_sameness(task), task) for task in tasks]
+    waiting, found = enumerate(tasks), {}
+
+    async def work() -> None:
+        for at, task in waiting:
+            found[at] = await _check(task, twins[at], tools, repeats)
+            done(found[at])
+
+    await asyncio.gather(*(work() for _ in range(os.cpu_count() or 1)))
+    return [found[at] for at in range(len(tasks))]
+
+
+def _sameness(task: Task) -> str:
+    """Case, spacing, a closing mark and the order of choices do not make another question."""
+    start = task.workspace.tree if task.workspace else None
+    choices = sorted(map(comparable, task.choices))
+    return digest((comparable(task.prompt).rstrip(" .?!"), choices, task.history, task.system, start))
+
+
+async def _check(task: Task, twin: Task, tools: Tools, repeats: int) -> TaskCheck:
+    proof = await prove(task, tools, repeats)
+    problems, warnings = await (_about_the_prompt if task.workspace else _about_the_question)(task, tools)
+    if twin is not task:
+        differs = (
+            ", with a different answer"
+            if (twin.answers, twin.choices) != (task.answers, task.choices) and not task.choices
+            else ""
+        )
+        problems.append(f"it is a duplicate of {twin.id} ({twin.place}){differs}")
+    if NEEDS_EDITING in task.tags:
+        warnings.append(
+            f'its prompt is marked as too thin. Write it out, and remove the tag "{NEEDS_EDITING}".'
+        )
+    counted = bool(proof.fail_to_pass or proof.pass_to_pass)
+    return TaskCheck(
+        id=task.id,
+        ok=not (proof.problems or problems),
+        problems=[*proof.problems, *problems],
+        warnings=[*proof.warnings, *warnings],
+        place=task.place,
+        fail_to_pass=len(proof.fail_to_pass) if counted else None,
+        pass_to_pass=proof.pass_to_pass if counted else None,
+        log=proof.log or None,
+    )
+
+
+async def _about_the_prompt(task: Task, tools: Tools) -> tuple[list[str], list[str]]:
+    if not isinstance(grader := grader_for(task.grading), Tests):
+        return [], []
+    try:
+        work = await grader.work(task, Transcript(), tools)
+    except SandboxError:
+        return [], []  # the proof has said why
+    code = code_in(work, work.reference, grader.commands)
+    tests = {path: file for path, file in work.reference.items() if work.is_test(path)} | dict(work.hidden)
+    context = [
+        work.base.read(path) or b"" for path in (task.workspace.context_files if task.workspace else ())
+    ]
+    told = "\n".join(
+        [task.system or task.suite_system or "", *(turn.content for turn in task.history), task.prompt]
+    )
+    given = told + b"\n".join(context).decode(errors="replace")
+    problems = [
+        f'the prompt contains the fix: "{excerpt(line)}"'
+        for line in filter(None, [Fix(code).quoted_in(told)])
+    ]
+    if names := ungiven(new_names(work.base, code, tests), given):
+        listed = ", ".join(name.word for name in names)
+        problems.append(f"the hidden tests need new names that the prompt does not give: {listed}")
+    wording = new_wording(code, tests, given)
+    return problems, [
+        f'the hidden tests look for "{excerpt(phrase)}", which the prompt does not give' for phrase in wording
+    ]
+
+
+async def _about_the_question(task: Task, tools: Tools) -> tuple[list[str], list[str]]:
+    if task.grading.kind not in ("contains", "regex"):
+        return [], []
+    echoed = await grade(task, Outcome.OK, Transcript(output=task.prompt), tools)
+    return [], ["a reply that only repeats the prompt passes. Use a stricter grader."] if echoed.score else []

@@ -1,0 +1,174 @@
+"""The changes that were merged into a branch, and which of them could be tasks."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+from ownbench.errors import InputError
+from ownbench.graders.golden import paths
+from ownbench.records import Record, Workspace
+from ownbench.sandbox import source
+from ownbench.sandbox.git import git, listed
+
+_DAYS = {"day": 1, "week": 7, "month": 30.44, "year": 365.25}
+_SUBMODULE, _LINK = "160000", "120000"
+_MOST_CODE_FILES = 15
+_LFS_POINTER = b"version https://git-lfs"
+
+
+class Touched(Record, frozen=True):
+    path: str
+    mode: str
+    """As git writes it. All zeros if the file was removed."""
+    was: str
+
+    @property
+    def is_removed(self) -> bool:
+        return not int(self.mode)
+
+
+class Merged(Record, frozen=True):
+    """A merge commit, a squash or a plain commit, as a change to its first parent."""
+
+    commit: str
+    parents: tuple[str, ...]
+    date: date
+    message: str
+    files: tuple[Touched, ...]
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+    @property
+    def code(self) -> list[Touched]:
+        return [each for each in self.files if paths.is_code(each.path) and not _is_test_side(each.path)]
+
+    @property
+    def hidden(self) -> list[Touched]:
+        """The tests and their data. Removals and links go in the reference patch instead."""
+        return [
+            each
+            for each in self.files
+            if _is_test_side(each.path) and not each.is_removed and each.mode != _LINK
+        ]
+
+
+class Snapshot:
+    """A repository's files at one commit."""
+
+    def __init__(self, repo: Path, commit: str) -> None:
+        self._workspace = Workspace(repo=str(repo), commit=commit)
+        self.files = frozenset(listed(git(repo, "ls-tree", "-r", "--name-only", "-z", commit, as_user=True)))
+
+    def content(self, path: str) -> bytes | None:
+        return source.content(self._workspace, path) if path in self.files else None
+
+    def text(self, path: str) -> str:
+        return (self.content(path) or b"").decode(errors="replace")
+
+
+def parse_since(written: str) -> date:
+    if ago := re.fullmatch(r"(\d{1,3})[ .]?(day|week|month|year)s?(?:[ .]ago)?", written.strip().lower()):
+        return datetime.now(UTC).date() - timedelta(days=int(ago[1]) * _DAYS[ago[2]])
+    try:
+        start = written.strip()[:10]
+        return date.fromisoformat(start + "0000-01-01"[len(start) :])
+    except ValueError:
+        raise InputError(
+            f'"{written}" is not a date. Write 2024-06-30, 2024 or "3 years".', "--since"
+        ) from None
+
+
+def merged_since(repo: Path, head: str, since: date) -> Iterator[Merged]:
+    """Newest first. Git's own --since guesses at dates, and stops at the first that is out of order."""
+    heads = git(
+        repo, "log", "--first-parent", "--no-show-signature", "--format=%H %cs", head, "--", as_user=True
+    )
+    wanted = [line.split()[0] for line in heads.splitlines() if line.split()[1].decode() >= since.isoformat()]
+    if not wanted:
+        return
+    options = "--no-walk=unsorted --stdin --diff-merges=first-parent --raw --no-renames --relative -z"
+    log = git(
+        repo,
+        "log",
+        *options.split(),
+        "--no-show-signature",
+        "--encoding=UTF-8",
+        "--format=%x00%x01%H %cs %P%n%B",
+        stdin=b"\n".join(wanted),
+        as_user=True,
+    )
+    for entry in log.split(b"\0\1")[1:]:
+        text, _, raw = entry.partition(b"\0")
+        header, _, message = text.decode(errors="replace").partition("\n")
+        commit, day, *parents = header.split()
+        fields = listed(raw.lstrip(b"\n"))
+        modes = [line.lstrip(":").split() for line in fields[::2]]
+        files = tuple(Touched(path, mode[1], mode[0]) for mode, path in zip(modes, fields[1::2], strict=True))
+        ours = tuple(each for each in files if not each.path.startswith("evals/"))
+        yield Merged(commit, tuple(parents), date.fromisoformat(day), message.strip(), ours)
+
+
+def why_not_a_candidate(change: Merged) -> str | None:
+    if not change.parents:
+        return "it has no parent to start from"
+    if not change.code:
+        return "it changes no code"
+    return None if change.hidden else "it changes no test"
+
+
+def why_unsuitable(change: Merged, before: Snapshot, after: Snapshot) -> str | None:
+    if len(change.code) > _MOST_CODE_FILES:
+        return f"it changes {len(change.code)} files of code, which is too broad for one request"
+    if any(_SUBMODULE in (each.mode, each.was) for each in change.files):
+        return "it moves a submodule, which a patch cannot do"
+    if "filter=lfs" in after.text(".gitattributes") + before.text(".gitattributes"):
+        for each in change.files:
+            if (after.content(each.path) or before.content(each.path) or b"").startswith(_LFS_POINTER):
+                return f"it changes {each.path}, which is kept in Git LFS. Write this task by hand"
+    return None
+
+
+def reference_patch(repo: Path, change: Merged) -> bytes:
+    """All but the hidden tests. Plumbing, which the user's diff settings do not change."""
+    hidden = {each.path for each in change.hidden}
+    kept = [f":(literal){each.path}" for each in change.files if each.path not in hidden]
+    options = ("-r", "--patch", "--binary", "--no-renames", "--relative")
+    return git(repo, "diff-tree", *options, change.parents[0], change.commit, "--", *kept, as_user=True)
+
+
+def branch_messages(repo: Path, change: Merged) -> list[str]:
+    """What the commits that a merge brought in say, oldest first."""
+    if len(change.parents) < 2:
+        return []
+    span = f"{change.parents[0]}..{change.commit}"
+    log = git(
+        repo,
+        "log",
+        "--no-merges",
+        "--no-show-signature",
+        "--reverse",
+        "-z",
+        "--format=%B",
+        span,
+        "--",
+        as_user=True,
+    )
+    return [message.decode(errors="replace").strip() for message in log.split(b"\0") if message.strip()]
+
+
+def is_shallow(repo: Path) -> bool:
+    return git(repo, "rev-parse", "--is-shallow-repository", as_user=True).strip() == b"true"
+
+
+def unfetched_submodules(repo: Path) -> list[str]:
+    if not (repo / ".gitmodules").exists():
+        return []
+    declared = re.findall(r"^\s*path\s*=\s*(.+)$", (repo / ".gitmodules").read_text(errors="replace"), re.M)
+    return [path for path in declared if not (repo / path / ".git").exists()]
+
+
+def _is_test_side(path: str) -> bool:
+    return paths.is_test(path) or path.rpartition("/")[2] == "conftest.py"

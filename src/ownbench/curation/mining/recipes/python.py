@@ -1,0 +1,121 @@
+"""Python projects, tested with pytest, which also runs unittest's cases."""
+
+import configparser
+import contextlib
+import posixpath
+import re
+import shlex
+import tomllib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ownbench.curation.mining.history import Snapshot
+from ownbench.curation.mining.recipes.recipe import Recipe, home_of, whole_then_narrow, within
+
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
+_FOR_TESTS = ("test", "tests", "testing")
+_FOR_DEVELOPMENT = ("dev", "develop", "development")
+_REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(?:\[[\w, .-]+\])?\s*(?:[<>=!~;(][^/@{}]*)?")
+
+
+def recipe(before: Snapshot, after: Snapshot, tests: Sequence[str]) -> Recipe:
+    """Dependencies are those after the change, since its tests may need a new one."""
+    home = home_of(_MANIFESTS, tests, before) or ""
+    project = _toml(after.text(f"{home}pyproject.toml"))
+    own_name = _name(project.get("project", {}).get("name", ""))
+    wanted = [each.strip() for each in _requirements(after, home, project)]
+    packages = sorted({each for each in wanted if _REQUIREMENT.fullmatch(each) and _name(each) != own_name})
+    names = set(map(_name, packages))
+    setup = [f"pip install {shlex.join(packages if 'pytest' in names else ['pytest', *packages])}"]
+    runner = "python -m pytest" + (" --benchmark-disable" if "pytest-benchmark" in names else "")
+    if _is_installable(before, home):
+        extra = _extra_in_setup(before, home)
+        setup.append(f"pip install -e '.[{extra}]'" if extra else "pip install -e .")
+    elif any(path.startswith(f"{home}src/") for path in before.files):
+        runner = f"PYTHONPATH=src {runner}"
+    files = [
+        path.removeprefix(home) for path in tests if re.search(r"(^|/)(test[^/]*|[^/]*_test)\.py$", path)
+    ]
+    whole = (
+        "python manage.py test" if f"{home}manage.py" in before.files and "pytest" not in names else runner
+    )
+    return within(home, Recipe(tuple(setup), whole_then_narrow(whole, runner, files)))
+
+
+def _requirements(snapshot: Snapshot, home: str, project: dict[str, Any]) -> Iterator[str]:
+    """What the code and its tests need. If nothing is meant for tests, all that developers use."""
+    yield from project.get("project", {}).get("dependencies", ())
+    yield from _file(snapshot, f"{home}requirements.txt")
+    for_tests = [*_meant_for(_FOR_TESTS, snapshot, home, project), *_tox(snapshot, home)]
+    yield from for_tests or _meant_for(_FOR_DEVELOPMENT, snapshot, home, project)
+
+
+def _meant_for(
+    purposes: Sequence[str], snapshot: Snapshot, home: str, project: dict[str, Any]
+) -> Iterator[str]:
+    poetry = project.get("tool", {}).get("poetry", {})
+    for purpose in purposes:
+        yield from project.get("project", {}).get("optional-dependencies", {}).get(purpose, ())
+        yield from _group(project.get("dependency-groups", {}), purpose, ())
+        yield from poetry.get("group", {}).get(purpose, {}).get("dependencies", {})
+        yield from poetry.get(f"{purpose}-dependencies", {})
+        for pattern in (
+            "requirements-{}",
+            "requirements_{}",
+            "{}-requirements",
+            "requirements/{}",
+            "{}/requirements",
+        ):
+            yield from _file(snapshot, f"{home}{pattern.format(purpose)}.txt")
+
+
+def _group(groups: dict[str, Any], name: str, inside: tuple[str, ...]) -> Iterator[str]:
+    for item in () if name in inside else groups.get(name, ()):
+        yield from (
+            [item] if isinstance(item, str) else _group(groups, item.get("include-group"), (*inside, name))
+        )
+
+
+def _tox(snapshot: Snapshot, home: str) -> Iterator[str]:
+    settings = configparser.RawConfigParser()
+    with contextlib.suppress(configparser.Error):
+        settings.read_string(snapshot.text(f"{home}tox.ini"))
+        yield from _lines(snapshot, home, settings.get("testenv", "deps"), ())
+
+
+def _file(snapshot: Snapshot, path: str, inside: tuple[str, ...] = ()) -> Iterator[str]:
+    if path not in inside:
+        yield from _lines(snapshot, posixpath.dirname(path), snapshot.text(path), (*inside, path))
+
+
+def _lines(snapshot: Snapshot, folder: str, text: str, inside: tuple[str, ...]) -> Iterator[str]:
+    for line in text.splitlines():
+        line = re.split(r"\s*(?:#|\\$|--hash)", line)[0].strip().replace("{toxinidir}/", "")
+        if included := re.fullmatch(r"(?:-r|--requirement)[ =]?(\S+)", line):
+            yield from _file(snapshot, posixpath.normpath(posixpath.join(folder, included[1])), inside)
+        elif _REQUIREMENT.fullmatch(line):
+            yield line
+
+
+def _is_installable(snapshot: Snapshot, home: str) -> bool:
+    """Many applications have a pyproject.toml with no way, or no wish, to be built."""
+    return f"{home}setup.py" in snapshot.files or "build-system" in _toml(
+        snapshot.text(f"{home}pyproject.toml")
+    )
+
+
+def _extra_in_setup(snapshot: Snapshot, home: str) -> str | None:
+    text = snapshot.text(f"{home}setup.py") + snapshot.text(f"{home}setup.cfg")
+    found = re.search(rf"""extras_require.*?["'\n]({"|".join(_FOR_TESTS)})(?:["']\s*:| *=)""", text, re.S)
+    return found[1] if found else None
+
+
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return {}
+
+
+def _name(requirement: str) -> str:
+    return re.split(r"[^\w.-]", requirement)[0].lower().replace("_", "-")

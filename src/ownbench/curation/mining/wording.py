@@ -1,0 +1,114 @@
+"""From what people wrote about a change to a request for it."""
+
+import re
+from collections.abc import Sequence
+
+from ownbench.curation.fairness import Name, ungiven
+from ownbench.curation.giveaways import Fix, added_lines
+from ownbench.sandbox import Change
+
+_FEWEST_WORDS = 9
+_FEWEST_WORDS_IF_VAGUE = 20
+_MOST_CHANGELOG_LINES = 12
+_LONGEST = 6000
+
+_REFERENCE = r"(?:https?://[^\s)>\]]+|(?:\b[\w.-]+/[\w.-]+)?#\d+\b|\b(?:GH|gh)-\d+\b)"
+_REMOVED = [
+    re.compile(pattern, re.M)
+    for pattern in (
+        r"(?s)<!--.*?-->",
+        r"^(?:Merge (?:pull request|(?:remote-tracking )?branch|PR)\b|See merge request).*",
+        r"^(?:\(cherry picked|-{3,}$).*",
+        r"(?i)^(?:[\w-]+-by|Change-Id|PR-URL|Reviewed-on|Refs?|Cc):.*",
+        r"^\s*[-*] \[[ xX]\].*",
+        r"(?i)^\W*(?:\[pre-commit\.ci\]|for more information, see).*",
+        r"(?i)^\W*(?:generated with \[|apply suggestions? from).*",
+        r"!\[[^\]]*\]\([^)]*\)",
+        r"\[(?=[^\]]*\]\(https?:)|\]\(https?:[^)]*\)",
+        rf"(?i)\(?(?:\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|see|refs?|in|from|by|of):? +)?"
+        rf"{_REFERENCE}(?:\)|\.(?=\s*$))?",
+        r"(?:\b(?:in|by|since|from) )?(?:commit )?`?\b(?=[0-9a-f]*\d)(?=[0-9a-f]*[a-f])[0-9a-f]{7,40}\b`?",
+        r"(?<![\w`])@[A-Za-z][\w-]*(?![\w./(])|<?[\w.+-]+@[\w-]+\.[\w.]+>?",
+        r"(?i)\A\s*(?:\W+ )?(?:fix|feat|chore|perf|refactor|bug|bugfix|feature)(?:\([^)]*\))?!?: *",
+    )
+]
+_FENCED = re.compile(r"^```(\w*)\n.*?^```\n?", re.S | re.M)
+# A pull request often has a section on how the change was made.
+_HOW = re.compile(
+    r"^(?:#+ *|\*\*)(?:the |proposed |suggested )?"
+    r"(?:fix|solution|implementation|approach|changes?|how\b|test(?:s|ing| plan)|checklist).*?(?=^#|\Z)",
+    re.I | re.S | re.M,
+)
+_REMEDY = re.compile(
+    r"\b(?:the fix is|fix(?:ed)? (?:this |it )?by|the solution is|solved by|simply replace)\b", re.I
+)
+_SENTENCE = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
+_VAGUE = re.compile(
+    r"\b(?:regression|improve|optimi[sz]e|refactor|clean ?up|upgrade|update|tweak|various|perf)", re.I
+)
+_CHANGELOG = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|release.?notes)[^/]*(?:/|$)")
+
+
+def cleaned(text: str, fix: Fix) -> str:
+    """Without links, hashes, people, and whatever quotes the fix or says how it is done."""
+    text = text.replace("\r\n", "\n")
+    text = _FENCED.sub(
+        lambda block: "" if block[1] in ("diff", "patch") or fix.quoted_in(block[0]) else block[0], text
+    )
+    text = _HOW.sub("", text)
+    for pattern in _REMOVED:
+        text = pattern.sub("", text)
+    paragraphs = (_without_the_fix(paragraph, fix) for paragraph in re.split(r"\n\s*\n", text))
+    kept = dict.fromkeys(
+        re.sub(r" +$| +(?=[.,]( |$))", "", each, flags=re.M) for each in paragraphs if re.search(r"\w", each)
+    )
+    return "\n\n".join(kept).strip()[:_LONGEST]
+
+
+def _without_the_fix(paragraph: str, fix: Fix) -> str:
+    if not (fix.quoted_in(paragraph) or _REMEDY.search(paragraph)):
+        return paragraph.strip("\n")
+    sentences = _SENTENCE.split(" ".join(paragraph.split()))
+    kept = " ".join(each for each in sentences if not (fix.quoted_in(each) or _REMEDY.search(each)))
+    return "" if fix.quoted_in(kept) else kept
+
+
+def from_messages(message: str, branch: Sequence[str], change: Change, fix: Fix) -> str:
+    """A merge's own message is often only a title, so its commits and the changelog fill it out."""
+    changelog = [
+        line.strip()
+        for path, file in change.items()
+        if _CHANGELOG.search(path)
+        for line in added_lines(file)
+        if len(line.split()) > 2 and not line.startswith("#")
+    ]
+    parts = [cleaned(message, fix)]
+    for extra in (*branch, "\n".join(changelog[:_MOST_CHANGELOG_LINES])):
+        for paragraph in cleaned(extra, fix).split("\n\n"):
+            if _words(paragraph) - _words(" ".join(parts)) and len(paragraph.split()) > 3:
+                parts.append(paragraph)
+    text = "\n\n".join(filter(None, parts))
+    return (
+        text[:1].upper() + text[1:]
+        if re.match(r"[a-z]+ ", text) and text.split()[0] not in _words(str(list(change)))
+        else text
+    )
+
+
+def with_what_tests_need(request: str, names: list[Name], wording: Sequence[str]) -> str:
+    blocks = [request]
+    if needed := ungiven(names, request):
+        blocks.append(
+            "\n".join(["Callers will use these new names:", *(f"- {name.description}" for name in needed)])
+        )
+    if phrases := [phrase for phrase in wording if phrase not in request]:
+        blocks.append("\n".join(["Use this wording in messages:", *(f'- "{phrase}"' for phrase in phrases)]))
+    return "\n\n".join(filter(None, blocks))
+
+
+def is_thin(request: str) -> bool:
+    return len(request.split()) < (_FEWEST_WORDS_IF_VAGUE if _VAGUE.search(request) else _FEWEST_WORDS)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
