@@ -151,3 +151,26 @@ def test_what_cannot_work_is_refused_before_the_run(shop, server):
 def test_what_a_program_tries_to_remove_outside_its_folders_is_seen(shop, line, score):
     grade = shop.attempt(f"{FIX}; {{ {line}; }} 2>/dev/null")["grade"]
     assert (grade["score"], bool(grade["hard_fail"])) == (score, not score)
+
+
+@pytest.mark.parametrize(("work", "score"), [(FIX, 1), ("echo wrong >>cart.py", 0)])
+def test_an_agent_cannot_have_its_work_thrown_out_by_exiting_badly(shop, work, score):
+    assert shop.attempt(f"{work}; exit 1")["grade"]["score"] == score
+
+
+def test_a_missing_program_behind_a_pipe_is_not_a_zero(shop):
+    trial = shop.attempt("no-such-agent | cat", status=3)
+    assert "must be under mounts" in trial["error"]
+
+
+def test_mounting_evals_itself_shows_no_other_tasks_answers(shop):
+    shop.project.write("evals/refs/2.patch", "another task's fix")
+    script = shop.project.write("evals/agent.sh", f"find {shop.project.root}/evals -type f -size +0")
+    assert shop.attempt(f"sh {script}", mounts=["evals"])["output"] == str(script)
+
+
+def test_an_unsound_task_is_found_before_an_agent_is_paid(shop):
+    shop.task(setup=None)
+    trial = shop.attempt("echo it ran >&2", status=3)
+    assert "the task is unsound" in trial["error"]
+    assert "it ran" not in trial["log"]

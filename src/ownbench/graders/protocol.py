@@ -71,6 +71,9 @@ class Grader(Record, frozen=True):
         """What the grader reads of the task. A change to that means new grades."""
         return task.answers
 
+    async def ready(self, task: Task, tools: Tools) -> None:
+        """Raise `SandboxError` if the task is unsound. This runs before an agent is paid to work on it."""
+
     async def solution(self, task: Task, tools: Tools) -> Transcript | None:
         """What the `reference` baseline hands in, where that is more than the answer key."""
         return None

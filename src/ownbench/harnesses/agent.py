@@ -40,6 +40,8 @@ class Session:
     """Steps that the meter does not see."""
     failure: str | None = None
     """Why the harness failed, going by its events and exit status. The trial then does not count."""
+    stumble: str | None = None
+    """A failure that counts as one only if no work was done. Or an agent could choose which attempts count."""
     breach: str | None = None
     """A limit that the agent ran past. The trial counts, as it stands."""
     secrets: set[str] = field(default_factory=set)
@@ -68,6 +70,7 @@ class Agent(Harness):
         self.concurrency = services.concurrency or config.concurrency or min(4, os.cpu_count() or 1)
         self.client = services.clients.client(config) if config.model and not config.login else None
         self._workspaces = services.workspaces
+        self._ready = services.ready
 
     @abstractmethod
     async def drive(self, box: Box, session: Session) -> None:
@@ -85,6 +88,7 @@ class Agent(Harness):
             prompt=prompt, clock=clock, meter=Meter(self.client, clock), env=dict(self.config.env or {})
         )
         try:
+            await self._ready(task)
             async with self._workspaces.view(task.workspace or Workspace()) as view:
                 await self._work(view, task, session)
                 diff, too_large = await view.capture()
@@ -94,6 +98,7 @@ class Agent(Harness):
             if session.meter.requests:
                 raise Abandoned(self._attempt(session, None, Outcome.STOPPED, "it was interrupted")) from None
             raise
+        session.failure = session.failure or (None if diff else session.stumble)
         session.log += "".join(f"\n[{path} is too large to be part of the diff]" for path in too_large)
         return self._attempt(session, diff, *_outcome(session))
 

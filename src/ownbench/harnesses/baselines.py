@@ -7,6 +7,8 @@ from ownbench.harnesses.protocol import Harness, Services
 from ownbench.records import Attempt, Config, Outcome, Prompt, Task, Transcript
 from ownbench.sandbox import SandboxError
 
+_SOLUTION_KEY = {"tests": "reference_patch", "written-tests": "hidden_tests"}
+
 
 class Nothing(Harness):
     lane = "baselines"
@@ -28,7 +30,7 @@ class Reference(Nothing):
             return Attempt(outcome=Outcome.ERROR, transcript=Transcript(log=error.log), error=str(error))
         solution = known_solution(task)
         if solution is None:
-            key = "reference_patch" if task.workspace else "reference"
+            key = _SOLUTION_KEY.get(task.grading.kind, "reference")
             return Attempt(outcome=Outcome.ERROR, error=f'no solution is known. Give the task a "{key}".')
         return await _submit(solution)
 

@@ -1,6 +1,7 @@
 """Any program as an agent: the prompt on stdin, the final message on stdout, the workspace as its folder."""
 
 import contextlib
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -22,6 +23,8 @@ for word do
 done
 PATH=${{PATH#*:}} exec rm "$@"
 """
+_NOT_THERE = re.compile(r"No such file|not found|cannot open")
+_NOT_INSTALLED = re.compile(r"\A\S*sh: .*: (?:command )?not found\n?\Z")
 
 
 class Command(Agent):
@@ -64,11 +67,15 @@ class Command(Agent):
         keep(finished)
         session.steps += await _removals(box)
         session.breach = finished.breach
+        last_words = excerpt(finished.stderr.strip().rpartition("\n")[2], 200)
+        if _NOT_THERE.search(last_words):
+            last_words += " (a file of the host's must be under mounts, and named by its absolute path)"
         if finished.status:
-            last_words = excerpt(finished.stderr.strip().rpartition("\n")[2], 200)
-            session.failure = f"the command exited with status {finished.status}: {last_words}".removesuffix(
+            session.stumble = f"the command exited with status {finished.status}: {last_words}".removesuffix(
                 ": "
             )
+        elif _NOT_INSTALLED.search(finished.stderr) and not session.message:  # a pipe can hide the status
+            session.stumble = f"the command did not run: {last_words}"
 
     def _on_the_host(self) -> str | None:
         program = self.config.command[0]

@@ -20,6 +20,8 @@ class Services:
     workspaces: Workspaces
     solution: Callable[[Task], Awaitable[Transcript | None]]
     """The known solution of a task in a repository."""
+    ready: Callable[[Task], Awaitable[None]]
+    """Raises `SandboxError` for a task that could not be graded."""
     functions: Mapping[str, UserFunction] = field(default_factory=dict)
     """Systems under test that are Python functions, by their configuration's name."""
     handed_in: Transcript | None = None

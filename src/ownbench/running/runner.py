@@ -74,6 +74,7 @@ async def _work(
         clients=clients,
         workspaces=workspaces,
         solution=lambda task: grader_for(task.grading).solution(task, tools),
+        ready=lambda task: grader_for(task.grading).ready(task, tools),
         functions=order.systems,
         handed_in=order.handed_in,
         concurrency=order.concurrency,

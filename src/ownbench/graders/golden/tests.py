@@ -10,14 +10,20 @@ from ownbench.graders.golden.runners import CommandResult
 from ownbench.graders.golden.staging import staged
 from ownbench.graders.golden.work import Work
 from ownbench.graders.protocol import Tools
-from ownbench.records import Verdict
+from ownbench.records import Task, Transcript, Verdict
 
 _MOST_NAMED = 3
 
 
 class Tests(Commands, frozen=True):
+    async def ready(self, task: Task, tools: Tools) -> None:
+        await self._expected(await self.work(task, Transcript(), tools), tools)
+
+    async def _expected(self, work: Work, tools: Tools) -> list[Expected]:
+        return await tools.once(("expected", work.task.grade_key), lambda: expectation(self, work, tools))
+
     async def assess(self, work: Work, tools: Tools) -> Verdict:
-        expected = await tools.once(("expected", work.task.grade_key), lambda: expectation(self, work, tools))
+        expected = await self._expected(work, tools)
         files = staged(work, work.change, self.commands)
         results = await self.results(work, files, tools)
         problems = shortfalls(self, work, expected, results)
