@@ -41,7 +41,7 @@ class Session:
     failure: str | None = None
     """Why the harness failed, going by its events and exit status. The trial then does not count."""
     stumble: str | None = None
-    """A failure that counts as one only if no work was done. Or an agent could choose which attempts count."""
+    """A failure only if no work was done. Otherwise an agent could choose which attempts count."""
     breach: str | None = None
     """A limit that the agent ran past. The trial counts, as it stands."""
     secrets: set[str] = field(default_factory=set)
@@ -94,6 +94,8 @@ class Agent(Harness):
                 diff, too_large = await view.capture()
         except SandboxError as error:
             session.failure, session.log, diff, too_large = str(error), error.log or session.log, None, []
+        except OSError as error:  # a full disk, say
+            session.failure, diff, too_large = f"the workspace failed: {error}", None, []
         except asyncio.CancelledError:
             if session.meter.requests:
                 raise Abandoned(self._attempt(session, None, Outcome.STOPPED, "it was interrupted")) from None
