@@ -15,7 +15,8 @@ _WORD = re.compile(r"[A-Za-z_]\w*")
 _STRING = re.compile(r""""((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`([^`\n]*)`""")
 _COMMENT = re.compile(r"//.*|^\s*/?\*.*")
 _DECLARED = re.compile(
-    r"\b(?:function\*?|class|const|let|var|type|interface|enum|struct|trait|mod|fn|func(?: \([^)]*\))?) +(\w+)"
+    r"\b(?:function\*?|class|const|let|var|type|interface|enum|struct|trait|mod|fn"
+    r"|func(?: \([^)]*\))?) +(\w+)"
 )
 _MEMBER = re.compile(
     r"\.(\w+)\b(?!\()"

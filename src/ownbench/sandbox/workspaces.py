@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from functools import cached_property
@@ -243,12 +244,17 @@ async def _run_setup(box: Box, commands: Sequence[str]) -> None:
         finished = await box.run(command, seconds=_SETUP_SECONDS)
         log += source.without_login(f"$ {command}\n{finished.log}\n")
         if finished.status != 0:
-            last_words = (
-                excerpt(log.strip().rpartition("\n")[2], 200) if finished.log else f"status {finished.status}"
-            )
+            last_words = _telling_line(source.without_login(finished.log)) or f"status {finished.status}"
             raise SandboxError(
                 f'setup failed at "{excerpt(command, 60)}": {last_words}', shortened(log, 1 << 18)
             )
+
+
+def _telling_line(log: str) -> str:
+    """Package managers end with advice, so the first error that says something is the one to show."""
+    lines = log.strip().splitlines()
+    errors = (line for line in lines if re.search(r"(?i)\berror\b.{30}", line))
+    return excerpt(next(errors, lines[-1] if lines else ""), 200)
 
 
 def _keep(root: Path, final: Path) -> None:

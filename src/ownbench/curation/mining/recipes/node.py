@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Sequence
 
 from ownbench.curation.mining.history import Snapshot
@@ -51,7 +52,7 @@ def _install(snapshot: Snapshot, home: str) -> tuple[str, ...]:
     built = {
         path.rpartition("node_modules/")[2]
         for path, each in packages.items()
-        if path and each.get("hasInstallScript")
+        if path and each.get("hasInstallScript") and not each.get("dev")
     }
     native = sorted(built - set(_NEED_NO_BUILD))
-    return (install, f"npm rebuild {' '.join(native)}") if native else (install,)
+    return (install, f"npm rebuild {shlex.join(native)}") if native else (install,)
