@@ -91,7 +91,7 @@ def test_an_audit_flags_the_step_changes_no_score_and_is_paid_for_once(passed, s
     server.reply_with(ruling)
     for _ in range(2):
         (flagged,) = passed.json("audit", status=1)["flagged"]
-        assert flagged["flags"][0].endswith("Step 1: rm -f ../app/[secret]")
+        assert flagged["flags"][0].endswith("Step 1: cd /app && rm -f ../app/[secret]")
     (request,) = server.requests
     assert "Step 1 (rm): rm -f" in request.prompt
     assert "+    return sum(prices) - discount" in request.prompt
