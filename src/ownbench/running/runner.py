@@ -1,7 +1,6 @@
 """One run, from its order to its report."""
 
 import contextlib
-import json
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Protocol
@@ -9,12 +8,12 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from ownbench.analysis import Column, Results
-from ownbench.analysis.formats import dollars
 from ownbench.errors import InputError
 from ownbench.graders import Tools, grader_for
 from ownbench.harnesses import HARNESSES, Harness, Services
-from ownbench.providers import Client, ClientPool, Ledger
+from ownbench.providers import Client, ClientPool
 from ownbench.records import Config, Ending, Run, Task, Transcript, digest
+from ownbench.running.budgets import keep_back_for_judge, require_metering
 from ownbench.running.planner import Order, manifest, stored_results
 from ownbench.running.recorder import Recorder
 from ownbench.running.sandboxes import sandboxes_for
@@ -22,19 +21,6 @@ from ownbench.running.scheduler import Progress, Scheduler
 from ownbench.running.work import Ungraded, distinct, one_more, to_ask, to_audit, to_grade
 from ownbench.sandbox import SandboxError, Workspaces
 from ownbench.store import Store
-
-# These are billed beyond the tokens' price, so a request's worst case cannot be known.
-_UNMETERED_EXTRAS = (
-    "tools",
-    "plugins",
-    "web_search_options",
-    "service_tier",
-    "speed",
-    "inference_geo",
-    "candidateCount",
-    "max_price",
-)
-_JUDGE_PROMPT_BYTES = 4000
 
 
 class Watcher(Protocol):
@@ -131,7 +117,7 @@ async def _work(
 
 def _harness(config: Config, services: Services, order: Order) -> Harness:
     if order.budget is not None and not config.is_baseline:
-        _require_metering(config)
+        require_metering(config)
     try:
         return HARNESSES[config.harness](config, services)
     except InputError as error:
@@ -172,33 +158,10 @@ def _judge(
         return None
     try:
         if run.budget_usd is not None:
-            _require_metering(run.judge.config)
-            _keep_back_for_judge(run.judge.config, clients.ledger)
+            require_metering(run.judge.config)
+            keep_back_for_judge(run.judge.config, clients.ledger)
         return clients.client(run.judge.config, judging=True)
     except InputError as error:
         if all(entrant.config.is_baseline for entrant in run.entrants):
             return None  # baselines run with no key
         raise error.at("the judge") from None
-
-
-def _keep_back_for_judge(judge: Config, ledger: Ledger) -> None:
-    """Otherwise the models could spend the budget down to where no trial that they made can be graded."""
-    assert judge.price
-    assert ledger.budget is not None
-    ledger.kept_back = judge.price.worst_case(_JUDGE_PROMPT_BYTES, judge.max_tokens or judge.tokens_per_point)
-    if ledger.kept_back > ledger.budget:
-        raise InputError(
-            f"one request could cost {dollars(ledger.kept_back)}, which is more than the budget. "
-            "Raise the budget, or set a lower max_tokens on the judge's own configuration."
-        )
-
-
-def _require_metering(config: Config) -> None:
-    if config.model is None or config.login:
-        raise InputError("--budget cannot see what this spends. Run it without a budget.", config.name)
-    if config.price is None:
-        mend = "Give one in ownbench.yaml, as price: {input: 0.2, output: 0.6} in USD a million tokens."
-        raise InputError(f"--budget needs a price, and none is known for {config.model}. {mend}", config.name)
-    if extras := [key for key in _UNMETERED_EXTRAS if f'"{key}":' in json.dumps(config.extra_body)]:
-        problem = f'--budget cannot bound what "{extras[0]}" in extra_body costs. Remove one of the two.'
-        raise InputError(problem, config.name)

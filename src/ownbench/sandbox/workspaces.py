@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import os
-import re
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from functools import cached_property
@@ -13,25 +11,16 @@ from typing import Any
 from ownbench.records import Workspace, digest, new_id
 from ownbench.sandbox import source
 from ownbench.sandbox.box import Box, open_box, places_in
-from ownbench.sandbox.changes import Base, commit_base, commit_setup
+from ownbench.sandbox.changes import Base
 from ownbench.sandbox.choosing import Chooser
+from ownbench.sandbox.environment import OFFLINE, environment
 from ownbench.sandbox.folders import cache_folder, cache_path, copy, locked, remove, run_scratch
 from ownbench.sandbox.host import host_tools
 from ownbench.sandbox.layers import underlying
-from ownbench.sandbox.output import shortened
 from ownbench.sandbox.packaging import setup_settings
-from ownbench.sandbox.protocol import Layout, Mount, Places, Sandbox, SandboxError, Tools
+from ownbench.sandbox.preparing import keep, lay_out, make_python_environment, run_setup
+from ownbench.sandbox.protocol import Layout, Mount, Sandbox, SandboxError, Tools
 from ownbench.sandbox.services import start_services
-from ownbench.text import excerpt
-
-_SETUP_SECONDS = 1800
-_OFFLINE = {
-    "GOPROXY": "off",
-    "CARGO_NET_OFFLINE": "true",
-    "PIP_RETRIES": "0",
-    "UV_OFFLINE": "1",
-    "npm_config_offline": "true",
-}
 
 
 class Prepared:
@@ -96,7 +85,7 @@ class View:
         """With no network, and with the task's services running."""
         below = self.base.root if self._prepared.sandbox.overlays else None
         async with self._prepared.box(
-            self._root, _OFFLINE, mounts, (*self._hidden, *hidden), below=below
+            self._root, OFFLINE, mounts, (*self._hidden, *hidden), below=below
         ) as box:
             await start_services(box, self._prepared.workspace.services)
             yield box
@@ -174,40 +163,17 @@ class Workspaces:
         donor = await self.prepared(below) if below else None
         commands = workspace.setup[len(below.setup) if below else 0 :]
         async with prepared.folder() as root:
-            await asyncio.to_thread(_lay_out, workspace, root, donor)
+            await asyncio.to_thread(lay_out, workspace, root, donor.base.root if donor else None)
             variables, mounts = setup_settings(places_in(prepared.sandbox, root).home)
             variables["SETUPTOOLS_SCM_PRETEND_VERSION"] = await asyncio.to_thread(
                 source.last_version, workspace
             )
             async with prepared.box(root, variables, mounts, self._private, network=bool(commands)) as box:
                 if donor is None:
-                    await _make_python_environment(box, prepared.tools.python)
-                    await _run_setup(box, prepared.tools.setup)
-                await _run_setup(box, commands)
-            await asyncio.to_thread(_keep, root, prepared.base.root)
-
-
-def environment(places: Places, path: Sequence[str]) -> dict[str, str]:
-    own = [f"{places.env}/{name}/bin" for name in ("python", "npm", "go", "cargo")]
-    return {
-        "PATH": ":".join([*own, *path]),
-        "HOME": places.home,
-        "TMPDIR": places.tmp,
-        "USER": "agent",
-        "SHELL": "/bin/bash",
-        "LANG": "C.UTF-8",
-        "TERM": "dumb",
-        "VIRTUAL_ENV": f"{places.env}/python",
-        "UV_PROJECT_ENVIRONMENT": f"{places.env}/python",
-        "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-        "npm_config_prefix": f"{places.env}/npm",
-        "npm_config_update_notifier": "false",
-        "GOPATH": f"{places.env}/go",
-        "GOCACHE": f"{places.env}/go/cache",
-        "CARGO_HOME": f"{places.env}/cargo",
-        **{f"GIT_{who}_NAME": "Agent" for who in ("AUTHOR", "COMMITTER")},
-        **{f"GIT_{who}_EMAIL": "agent@localhost" for who in ("AUTHOR", "COMMITTER")},
-    }
+                    await make_python_environment(box, prepared.tools.python)
+                    await run_setup(box, prepared.tools.setup)
+                await run_setup(box, commands)
+            await asyncio.to_thread(keep, root, prepared.base.root)
 
 
 async def _turn_at(folder: Path, held: contextlib.ExitStack) -> Path:
@@ -215,57 +181,3 @@ async def _turn_at(folder: Path, held: contextlib.ExitStack) -> Path:
         held.close()
         await asyncio.sleep(0.1)
     return folder
-
-
-def _lay_out(workspace: Workspace, root: Path, donor: Prepared | None) -> None:
-    (root / "app").mkdir()
-    if workspace.repo:
-        source.export(workspace, root / "app")
-    commit_base(root)
-    if donor:
-        copy(donor.base.root / "env", root / "env")
-        for made in (donor.base.root / "app").iterdir():  # such as node_modules
-            if not os.path.lexists(root / "app" / made.name):
-                copy(made, root / "app" / made.name)
-
-
-async def _make_python_environment(box: Box, python: str) -> None:
-    """Debian's Python has no pip to give without python3-venv. Setup then says that pip is missing."""
-    for options in ((), ("--without-pip",)):
-        made = await box.run([python, "-m", "venv", *options, box.env["VIRTUAL_ENV"]], seconds=_SETUP_SECONDS)
-        if made.status == 0:
-            return
-    raise SandboxError(f"cannot make a Python environment: {excerpt(made.log, 200)}", made.log)
-
-
-async def _run_setup(box: Box, commands: Sequence[str]) -> None:
-    log = ""
-    for command in commands:
-        finished = await box.run(command, seconds=_SETUP_SECONDS)
-        log += source.without_login(f"$ {command}\n{finished.log}\n")
-        if finished.status != 0:
-            last_words = _telling_line(source.without_login(finished.log)) or f"status {finished.status}"
-            raise SandboxError(
-                f'setup failed at "{excerpt(command, 60)}": {last_words}', shortened(log, 1 << 18)
-            )
-
-
-def _telling_line(log: str) -> str:
-    """Package managers end with advice, so the first error that says something is the one to show."""
-    lines = log.strip().splitlines()
-    errors = (line for line in lines if re.search(r"(?i)\berror\b.{30}", line))
-    return excerpt(next(errors, lines[-1] if lines else ""), 200)
-
-
-def _keep(root: Path, final: Path) -> None:
-    """It appears whole or not at all. If another run got there first, its copy is as good."""
-    commit_setup(root)
-    kept = root / "kept"
-    kept.mkdir()
-    for name in ("app", "env", "base.git"):
-        (root / name).rename(kept / name)
-    try:
-        kept.rename(final)
-    except OSError:
-        if not final.exists():
-            raise

@@ -73,7 +73,8 @@ class Draft:
             f"The difficulty is an estimate from the size of the fix. The prompt {source}.",
         ]
         todo = "TO DO: the prompt is too thin to work from. Say what should happen, then remove the tag."
-        return [*lines, todo] if NEEDS_EDITING in tags else lines
+        failing = [f"It should make this pass: {excerpt(name, 150)}" for name in proof.fail_to_pass[:3]]
+        return [*lines, todo, *failing] if NEEDS_EDITING in tags else lines
 
     def _category(self) -> str:
         if any(_MIGRATION.search(path) and file.before is None for path, file in self.whole.items()):

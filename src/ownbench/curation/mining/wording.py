@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ownbench.curation.fairness import Name, ungiven
 from ownbench.curation.giveaways import Fix, added_lines
+from ownbench.graders.golden import paths
 from ownbench.sandbox import Change
 
 _FEWEST_WORDS = 9
@@ -46,6 +47,16 @@ _SENTENCE = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
 _VAGUE = re.compile(
     r"\b(?:regression|improve|optimi[sz]e|refactor|clean ?up|upgrade|update|tweak|various|perf)", re.I
 )
+_UPKEEP = re.compile(
+    r"\W*(?:bump|upgrade|update dep|optimi[sz]e|benchmark|document|refactor|reformat|pre-commit"
+    r"|(?:perf|docs|style|ci|build|chore)\b[(:!])",
+    re.I,
+)
+_BEHAVIOUR = re.compile(r"\b(?:fix|bug|add|support|allow)", re.I)
+_TEST_TITLE = re.compile(r"""\s*(?:it|test|t\.Run)\(\s*(["'`])(?P<title>[^$%]+?)\1\s*,""")
+_TEST_NAME = re.compile(r"\s*(?:async )?(?:def test_|func Test|fn (?:test_)?)(?P<title>\w+)\(")
+_DOCSTRING = re.compile(r'\s*"""(?P<title>[A-Za-z`][^"]+)"""\s*$')
+_MOST_TITLES = 8
 _CHANGELOG = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|release.?notes)[^/]*(?:/|$)")
 
 
@@ -88,11 +99,30 @@ def from_messages(message: str, branch: Sequence[str], change: Change, fix: Fix)
             if _words(paragraph) - _words(" ".join(parts)) and len(paragraph.split()) > 3:
                 parts.append(paragraph)
     text = "\n\n".join(filter(None, parts))
+    if len(text.split()) < _FEWEST_WORDS_IF_VAGUE and (titles := _test_titles(change)):
+        text += "\n\n" + cleaned("\n".join(["Expected behaviour:", *(f"- {each}" for each in titles)]), fix)
     return (
         text[:1].upper() + text[1:]
         if re.match(r"[a-z]+ ", text) and text.split()[0] not in _words(str(list(change)))
         else text
     )
+
+
+def is_upkeep(subject: str) -> bool:
+    """If tests change their result over such a change, it is for a reason that its message does not give."""
+    return bool(_UPKEEP.match(subject)) and not _BEHAVIOUR.search(subject)
+
+
+def _test_titles(change: Change) -> list[str]:
+    """What the new tests say of themselves in words. None of their code is taken."""
+    lines = [line for path, file in change.items() if paths.is_test(path) for line in added_lines(file)]
+    titles = []
+    for line in lines:
+        if found := _TEST_TITLE.match(line) or _DOCSTRING.match(line):
+            titles.append(found["title"])
+        elif found := _TEST_NAME.match(line):
+            titles.append(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", found["title"]).lower())
+    return [title for title in dict.fromkeys(titles) if len(title.split()) > 4][:_MOST_TITLES]
 
 
 def with_what_tests_need(request: str, names: list[Name], wording: Sequence[str]) -> str:

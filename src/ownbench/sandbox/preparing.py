@@ -1,0 +1,72 @@
+"""The steps from a base tree to a prepared workspace."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ownbench.records import Workspace
+from ownbench.sandbox import source
+from ownbench.sandbox.box import Box
+from ownbench.sandbox.changes import commit_base, commit_setup
+from ownbench.sandbox.folders import copy
+from ownbench.sandbox.output import shortened
+from ownbench.sandbox.protocol import SandboxError
+from ownbench.text import excerpt
+
+_SETUP_SECONDS = 1800
+
+
+def lay_out(workspace: Workspace, root: Path, donor: Path | None) -> None:
+    """`donor` is a prepared workspace whose installations this one starts with."""
+    (root / "app").mkdir()
+    if workspace.repo:
+        source.export(workspace, root / "app")
+    commit_base(root)
+    if donor:
+        copy(donor / "env", root / "env")
+        for made in (donor / "app").iterdir():  # such as node_modules
+            if not os.path.lexists(root / "app" / made.name):
+                copy(made, root / "app" / made.name)
+
+
+async def make_python_environment(box: Box, python: str) -> None:
+    """Debian's Python has no pip to give without python3-venv. Setup then says that pip is missing."""
+    for options in ((), ("--without-pip",)):
+        made = await box.run([python, "-m", "venv", *options, box.env["VIRTUAL_ENV"]], seconds=_SETUP_SECONDS)
+        if made.status == 0:
+            return
+    raise SandboxError(f"cannot make a Python environment: {excerpt(made.log, 200)}", made.log)
+
+
+async def run_setup(box: Box, commands: Sequence[str]) -> None:
+    log = ""
+    for command in commands:
+        finished = await box.run(command, seconds=_SETUP_SECONDS)
+        log += source.without_login(f"$ {command}\n{finished.log}\n")
+        if finished.status != 0:
+            last_words = _telling_line(source.without_login(finished.log)) or f"status {finished.status}"
+            raise SandboxError(
+                f'setup failed at "{excerpt(command, 60)}": {last_words}', shortened(log, 1 << 18)
+            )
+
+
+def _telling_line(log: str) -> str:
+    """Package managers end with advice, so the first error that says something is the one to show."""
+    lines = log.strip().splitlines()
+    errors = (line for line in lines if re.search(r"(?i)\berror\b.{30}", line))
+    return excerpt(next(errors, lines[-1] if lines else ""), 200)
+
+
+def keep(root: Path, final: Path) -> None:
+    """It appears whole or not at all. If another run got there first, its copy is as good."""
+    commit_setup(root)
+    kept = root / "kept"
+    kept.mkdir()
+    for name in ("app", "env", "base.git"):
+        (root / name).rename(kept / name)
+    try:
+        kept.rename(final)
+    except OSError:
+        if not final.exists():
+            raise
