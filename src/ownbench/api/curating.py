@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from ownbench.api.blocking import wait_for
 from ownbench.curation.checking import Check, TaskCheck, check_tasks
-from ownbench.curation.mining import Miner, Mining
+from ownbench.curation.mining import Author, Miner, Mining
 from ownbench.curation.mining.files import TaskFolder
+from ownbench.curation.mining.github import GitHub
 from ownbench.curation.mining.history import parse_since
 from ownbench.errors import InputError
 from ownbench.graders import Tools
@@ -19,6 +20,7 @@ from ownbench.providers import ClientPool
 from ownbench.records import Amount, Count, Reading
 from ownbench.sandbox import SandboxError, Workspaces, source
 from ownbench.suites import Configs, Project, Unreadable, load_suite, select
+from ownbench.suites.project import expanded
 from ownbench.terminal.curation import CheckProgress, MiningProgress
 from ownbench.validation import as_data, convert
 
@@ -41,9 +43,10 @@ def mine(
 ) -> Mining:
     """Write proven golden tasks from a repository's history into `out`, by default evals/tasks."""
     project = Project.find()
-    folder = Path(out).expanduser().resolve() if out else project.default_suite
+    folder = (expanded(os.fspath(out)) if out else project.default_suite).resolve()
     start, most = parse_since(since), limit if limit is None else convert(Count, limit, "limit", "")
     local, head = _repository(os.fspath(repo))
+    commands = [setup] if isinstance(setup, str) else setup
     config = Configs(project).judge(writer) if writer else None
     if config and budget is not None and config.price is None:
         raise InputError(
@@ -55,20 +58,18 @@ def mine(
         with contextlib.closing(Workspaces(sandbox)) as workspaces:
             workspaces.chooser.for_workspace(None)
             async with contextlib.aclosing(clients):
-                miner = Miner(
+                author = Author(
                     repo=local,
                     repo_as_written=_as_written(os.fspath(repo), local, folder),
                     out=TaskFolder(folder),
                     tools=Tools(workspaces=workspaces),
                     repeats=convert(Count, repeats, "repeats", ""),
-                    setup=None
-                    if setup is None
-                    else tuple(filter(None, [setup] if isinstance(setup, str) else setup)),
+                    setup=None if commands is None else tuple(filter(None, commands)),
                     test=test,
+                    github=GitHub(local, os.fspath(repo)),
                     writer=clients.client(config) if config else None,
-                    watch=MiningProgress(most, shown=progress),
                 )
-                mined = await miner.mine(head, start, most)
+                mined = await Miner(author, MiningProgress(most, shown=progress)).mine(head, start, most)
         return replace(mined, spend=clients.ledger.spend()) if config else mined
 
     return wait_for(work())
@@ -108,9 +109,7 @@ def check(
 def _repository(written: str) -> tuple[Path, str]:
     place = source.without_login(written)
     try:
-        local = (
-            source.mirror(written, "HEAD") if source.is_url(written) else Path(written).expanduser().resolve()
-        )
+        local = source.mirror(written, "HEAD") if source.is_url(written) else expanded(written).resolve()
         if not local.is_dir():
             raise InputError("there is no such folder. Give a git repository's path or URL.", place)
         head = source.find_commit(local, "HEAD")

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Callable, Sequence
 
 from ownbench.analysis import Part
@@ -56,7 +57,8 @@ def _sameness(task: Task) -> str:
     """Case, spacing, a closing mark and the order of choices do not make another question."""
     start = task.workspace.tree if task.workspace else None
     choices = sorted(map(comparable, task.choices))
-    return digest((comparable(task.prompt).rstrip(" .?!"), choices, task.history, task.system, start))
+    prompt = re.sub(r"(?<![\d)])!+$", "", comparable(task.prompt).rstrip(" .?"))  # but 5! is not 5
+    return digest((prompt, choices, task.history, task.system, start))
 
 
 async def _check(task: Task, twin: Task, tools: Tools, repeats: int) -> TaskCheck:

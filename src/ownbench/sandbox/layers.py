@@ -12,8 +12,12 @@ from ownbench.records import Workspace, digest
 from ownbench.sandbox import source
 
 _PACKAGE = re.compile(
-    r"-q+|--quiet|-U|--upgrade|[A-Za-z0-9][\w.-]*(?<!\.whl)(?<!\.gz)(?<!\.zip)(?:[\[<>=!~; ][^/@$]*)?"
+    r"-q+|--quiet|-U|--upgrade"
+    r"|(?![\w.-]*\.(?:whl|zip|tar|t[gbx]z)\b)[A-Za-z0-9][\w.-]*(?:[\[<>=!~; ][^/@$]*)?"
 )
+_REQUIREMENTS = re.compile(r" (?:-r|--requirement) ([\w.-]+)(?= |$)")
+# A line of a requirements file that is a path, or an option that may name one.
+_PIP_NEEDS_MORE = re.compile(rb"^\s*(?:\.|-(?!-hash))|^[^#\n]*(?:/|file:|\.(?:whl|zip|tar|t[gbx]z)\b)", re.M)
 _NPM = re.compile(
     r"npm (?:ci|install)(?: --no-audit| --no-fund)* --ignore-scripts(?: --no-audit| --no-fund)*"
 )
@@ -34,7 +38,8 @@ def underlying(workspace: Workspace) -> Workspace | None:
         if (names := _reads(command)) is None:
             break
         found = {name: content for name in names if (content := source.content(workspace, name)) is not None}
-        if any(map(_NAMES_LOCAL_CODE.search, found.values())):
+        needs_more = _PIP_NEEDS_MORE if "pip install" in command else _NAMES_LOCAL_CODE
+        if any(map(needs_more.search, found.values())):
             break
         commands.append(command)
         manifests |= found
@@ -51,9 +56,11 @@ def _reads(command: str) -> tuple[str, ...] | None:
         return _NPM_FILES
     if command == "go mod download":
         return ("go.mod", "go.sum")
+    rest = _REQUIREMENTS.sub("", command.removeprefix("python -m "))
     try:
-        words = shlex.split(command.removeprefix("python -m "))
+        words = shlex.split(rest)
     except ValueError:
         return None
-    is_plain = words[:2] == ["pip", "install"] and shlex.join(words) == command.removeprefix("python -m ")
-    return () if is_plain and all(map(_PACKAGE.fullmatch, words[2:])) else None
+    is_plain = words[:2] == ["pip", "install"] and shlex.join(words) == rest
+    is_fetch = is_plain and all(map(_PACKAGE.fullmatch, words[2:]))
+    return tuple(_REQUIREMENTS.findall(command)) if is_fetch else None

@@ -19,12 +19,13 @@ class MiningProgress:
         self._screen = Screen(stderr=True) if shown else None
         self._of = f"/{limit}" if limit else ""
         self._proven = 0
-        if self._screen:
-            self._screen.line(
-                "Proving candidates in the sandbox, newest first. The first setup takes longest.", "dim"
-            )
 
-    def __call__(self, result: Mined | Rejected) -> None:
+    def begin(self, candidates: int) -> None:
+        if self._screen:
+            found = counted(candidates, "candidate")
+            self._screen.line(f"{found} to prove, newest first. The first setup takes longest.", "dim")
+
+    def done(self, result: Mined | Rejected) -> None:
         self._proven += isinstance(result, Mined)
         if self._screen:
             what = "dropped" if isinstance(result, Rejected) else "proven" if result.new else "already mined"

@@ -12,6 +12,7 @@ from ownbench.errors import InputError
 from ownbench.graders.golden import paths
 from ownbench.records import new_id
 from ownbench.sandbox import Change
+from ownbench.suites.loading import suite_files
 
 _LONGEST_SLUG = 40
 _FILLER = {"a", "an", "the", "to", "for", "in", "of", "from", "and", "when", "with", "at", "on", "is"}
@@ -35,9 +36,12 @@ class TaskFolder:
         self._refs = "../refs" if beside else "_refs"
 
     def holding(self, commit: str) -> Path | None:
-        """The task that was mined from `commit`, by its name or, if that was changed, by its first lines."""
-        for file in sorted(self.tasks.rglob("*.y*ml")):
-            if file.stem.endswith(f"-{commit[:7]}") or commit.encode() in file.read_bytes()[:300]:
+        """The task that was mined from `commit`, by its name or, if that was changed, by its comment."""
+        # Only a comment counts. Another task may well have this commit as its base.
+        mention = re.compile(rf"^#.*{commit}".encode(), re.M)
+        for file in suite_files(self.tasks) if self.tasks.is_dir() else ():
+            is_yaml = file.suffix in (".yaml", ".yml")
+            if is_yaml and (file.stem.endswith(f"-{commit[:7]}") or mention.search(file.read_bytes())):
                 return file
         return None
 
@@ -53,6 +57,8 @@ class TaskFolder:
             any(path.endswith(".py") for path in tests)
             and not self._path(f"{self._hidden}/conftest.py").exists()
         ):
+            # Outside a package, it would displace the conftest that the user's own tests import.
+            self._create(f"{self._hidden}/__init__.py", b"")
             self._create(f"{self._hidden}/conftest.py", _GUARD.encode())
         self._create(reference, patch)
         whole = {

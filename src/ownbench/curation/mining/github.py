@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from ownbench.sandbox import source
 from ownbench.text import excerpt
 
 _NUMBER = re.compile(r"^Merge pull request #(\d+)|\(#(\d+)\)\s*$")
@@ -16,10 +17,12 @@ _MOST_FAILURES = 3
 
 
 class GitHub:
-    def __init__(self, repo: Path) -> None:
+    def __init__(self, repo: Path, written: str) -> None:
         self.problem: str | None = None
         """Why `gh` gave nothing, the last time that it did not."""
         self._repo = repo
+        # The cached copy of a URL has no remote for `gh` to go by.
+        self._which = ["--repo", source.without_login(written)] if source.is_url(written) else []
         self._program = shutil.which("gh")
         self._failures = 0
 
@@ -37,7 +40,7 @@ class GitHub:
     def _view(self, kind: str, number: str) -> str | None:
         if not self._program or self._failures >= _MOST_FAILURES:
             return None
-        command = [self._program, kind, "view", number, "--json", "title,body"]
+        command = [self._program, kind, "view", number, "--json", "title,body", *self._which]
         try:
             done = subprocess.run(
                 command,

@@ -14,6 +14,7 @@ from ownbench.sandbox.git import git, listed
 _DAYS = {"day": 1, "week": 7, "month": 30.44, "year": 365.25}
 _SUBMODULE, _LINK = "160000", "120000"
 _MOST_CODE_FILES = 15
+_MOST_FILES = 1000
 _LFS_POINTER = b"version https://git-lfs"
 
 
@@ -68,6 +69,9 @@ class Snapshot:
     def text(self, path: str) -> str:
         return (self.content(path) or b"").decode(errors="replace")
 
+    def uses_lfs(self) -> bool:
+        return any("filter=lfs" in self.text(path) for path in self.files if path.endswith(".gitattributes"))
+
 
 def parse_since(written: str) -> date:
     if ago := re.fullmatch(r"(\d{1,3})[ .]?(day|week|month|year)s?(?:[ .]ago)?", written.strip().lower()):
@@ -94,6 +98,7 @@ def merged_since(repo: Path, head: str, since: date) -> Iterator[Merged]:
         repo,
         "log",
         *options.split(),
+        "--ignore-submodules=none",
         "--no-show-signature",
         "--encoding=UTF-8",
         "--format=%x00%x01%H %cs %P%n%B",
@@ -122,9 +127,11 @@ def why_not_a_candidate(change: Merged) -> str | None:
 def why_unsuitable(change: Merged, before: Snapshot, after: Snapshot) -> str | None:
     if len(change.code) > _MOST_CODE_FILES:
         return f"it changes {len(change.code)} files of code, which is too broad for one request"
+    if len(change.files) > _MOST_FILES:
+        return f"it changes {len(change.files):,} files, which is too broad for one request"
     if any(_SUBMODULE in (each.mode, each.was) for each in change.files):
         return "it moves a submodule, which a patch cannot do"
-    if "filter=lfs" in after.text(".gitattributes") + before.text(".gitattributes"):
+    if before.uses_lfs() or after.uses_lfs():
         for each in change.files:
             if (after.content(each.path) or before.content(each.path) or b"").startswith(_LFS_POINTER):
                 return f"it changes {each.path}, which is kept in Git LFS. Write this task by hand"

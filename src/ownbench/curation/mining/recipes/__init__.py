@@ -1,6 +1,7 @@
 """Working out how a project is set up and tested. One file for each language."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
 from ownbench.curation.mining.history import Merged, Snapshot
@@ -21,8 +22,12 @@ def recipe_for(change: Merged, before: Snapshot, after: Snapshot) -> Recipe | No
     """For the language that most of the changed tests are in, or else most of the changed code."""
     tests = [each.path for each in change.hidden]
     for files in (tests, [each.path for each in change.code]):
-        languages = Counter(_BY_ENDING.get(PurePosixPath(path).suffix) for path in files)
-        for language, _ in languages.most_common():
-            if language and (recipe := language(before, after, tests)):
+        for language, _ in Counter(map(_language, files)).most_common():
+            own = [path for path in tests if _language(path) is language]
+            if language and (recipe := language(before, after, own or tests)):
                 return recipe
     return None
+
+
+def _language(path: str) -> Callable[[Snapshot, Snapshot, Sequence[str]], Recipe | None] | None:
+    return _BY_ENDING.get(PurePosixPath(path).suffix)

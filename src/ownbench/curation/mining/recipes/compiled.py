@@ -13,7 +13,8 @@ def go_recipe(before: Snapshot, after: Snapshot, tests: Sequence[str]) -> Recipe
     folders = sorted(
         {f"./{posixpath.dirname(path.removeprefix(home))}" for path in tests if path.endswith("_test.go")}
     )
-    setup = ("go mod download", "go build testing ./... && go test -run '^$' ./...")
+    # One package that does not build need not cost the others their tasks.
+    setup = ("go mod download", "go build testing; go test -run '^$' ./... || true")
     return within(home, Recipe(setup, whole_then_narrow("go test ./...", "go test", folders)))
 
 

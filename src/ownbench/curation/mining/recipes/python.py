@@ -36,9 +36,8 @@ def recipe(before: Snapshot, after: Snapshot, tests: Sequence[str]) -> Recipe:
     files = [
         path.removeprefix(home) for path in tests if re.search(r"(^|/)(test[^/]*|[^/]*_test)\.py$", path)
     ]
-    whole = (
-        "python manage.py test" if f"{home}manage.py" in before.files and "pytest" not in names else runner
-    )
+    is_django = f"{home}manage.py" in before.files and names.isdisjoint({"pytest", "pytest-django"})
+    whole = "python manage.py test" if is_django else runner
     return within(home, Recipe(tuple(setup), whole_then_narrow(whole, runner, files)))
 
 

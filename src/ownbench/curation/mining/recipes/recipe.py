@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from ownbench.curation.mining.history import Snapshot
+from ownbench.graders.golden import paths
 from ownbench.records import Record
 
 
@@ -18,7 +19,8 @@ def home_of(manifests: Sequence[str], tests: Sequence[str], snapshot: Snapshot) 
     """The nearest folder above the tests that holds a manifest: "" for the root, or with a closing slash."""
     for folder in PurePosixPath(tests[0]).parents:
         prefix = "" if folder.name == "" else f"{folder}/"
-        if any(prefix + name in snapshot.files for name in manifests):
+        # A manifest among the tests is their data.
+        if not paths.is_test(prefix) and any(prefix + name in snapshot.files for name in manifests):
             return prefix
     return None
 

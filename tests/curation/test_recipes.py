@@ -1,0 +1,116 @@
+import json
+from datetime import date
+
+import pytest
+
+from ownbench.curation.mining.history import Merged, Touched
+from ownbench.curation.mining.recipes import recipe_for
+
+PYTEST = ("python -m pytest", "python -m pytest tests/test_a.py")
+PROJECT = """
+[build-system]
+[project]
+name = "shop"
+dependencies = ["attrs>=23"]
+optional-dependencies = {test = ["freezegun", "shop[fast]"], dev = ["mypy"]}
+"""
+NPM = "npm {} --ignore-scripts --no-audit --no-fund"
+
+
+class Files:
+    """A snapshot with no repository."""
+
+    def __init__(self, texts):
+        self.files = frozenset(texts)
+        self.text = lambda path: texts.get(path, "")
+
+
+def recipe(texts, *changed):
+    touched = tuple(Touched(path, "100644", "100644") for path in changed)
+    found = recipe_for(Merged("b", ("a",), date(2024, 1, 1), "", touched), Files(texts), Files(texts))
+    return found and (found.setup, found.tests)
+
+
+def package(script, **fields):
+    return {"package.json": json.dumps({"scripts": {"test": script}, **fields})}
+
+
+@pytest.mark.parametrize(
+    ("texts", "setup"),
+    [
+        ({}, ("pip install pytest",)),
+        ({"pyproject.toml": "not toml"}, ("pip install pytest",)),
+        ({"pyproject.toml": PROJECT}, ("pip install pytest 'attrs>=23' freezegun", "pip install -e .")),
+        (
+            {"pyproject.toml": '[dependency-groups]\ndev = [{include-group = "a"}]\na = ["pytest<9"]'},
+            ("pip install 'pytest<9'",),
+        ),
+        (
+            {"requirements.txt": "-e .\nsix  # old", "requirements/test.txt": "-r ../requirements.txt\nmock"},
+            ("pip install pytest mock six",),
+        ),
+        ({"tox.ini": "[testenv]\ndeps =\n  mock\n  py27: six"}, ("pip install pytest mock",)),
+        (
+            {"setup.py": "setup(extras_require={'tests': ['mock']})"},
+            ("pip install pytest", "pip install -e '.[tests]'"),
+        ),
+    ],
+)
+def test_a_python_project_gets_what_its_tests_need(texts, setup):
+    assert recipe(texts, "a.py", "tests/test_a.py") == (setup, PYTEST)
+
+
+@pytest.mark.parametrize(
+    ("texts", "command"),
+    [
+        ({"src/a.py": ""}, "PYTHONPATH=src python -m pytest"),
+        ({"manage.py": ""}, "python manage.py test"),
+        ({"manage.py": "", "requirements.txt": "pytest-django"}, "python -m pytest"),
+    ],
+)
+def test_a_python_application_is_tested_in_place(texts, command):
+    assert recipe(texts, "a.py", "tests/test_a.py")[1][0] == command
+
+
+@pytest.mark.parametrize(
+    ("texts", "setup", "whole", "runner"),
+    [
+        (package("node --test"), (), "npm test", "node --test"),
+        (package("jest", devDependencies={"jest": "1"}), (NPM.format("install"),), "npm test", "npx jest"),
+        (
+            package("eslint . && vitest", devDependencies={"vitest": "1"}) | {"package-lock.json": "{}"},
+            (NPM.format("ci"),),
+            "npx vitest run",
+            "npx vitest run",
+        ),
+        (
+            package("mocha", devDependencies={"mocha": "1"}) | {"yarn.lock": ""},
+            ("npx --yes yarn install --frozen-lockfile",),
+            "npm test",
+            "npx mocha",
+        ),
+    ],
+)
+def test_a_node_project_runs_its_tests_and_no_other_check(texts, setup, whole, runner):
+    assert recipe(texts, "a.js", "test/a.js", "test/a.json") == (setup, (whole, f"{runner} test/a.js"))
+
+
+def test_go_falls_back_on_the_changed_packages():
+    setup, tests = recipe({"go.mod": ""}, "cart/a.go", "cart/a_test.go")
+    assert (setup[0], tests) == ("go mod download", ("go test ./...", "go test ./cart"))
+
+
+def test_rust_falls_back_on_the_changed_test_targets():
+    _, tests = recipe({"Cargo.toml": ""}, "src/lib.rs", "tests/cart.rs", "tests/common/mod.rs")
+    assert tests == ("cargo test --no-fail-fast", "cargo test --no-fail-fast --test cart")
+
+
+def test_the_project_is_the_one_around_the_tests_and_not_among_their_data():
+    texts = {"web/package.json": "{}", "web/test/app/package.json": "{}"}
+    changed = ("api/tests/a.json", "web/a.js", "web/test/app/b.js")
+    assert recipe(texts, *changed)[1][0] == "cd web && node --test"
+
+
+@pytest.mark.parametrize("changed", [("a.rb", "spec/a_spec.rb"), ("a.go", "a_test.go")])
+def test_an_unknown_kind_of_project_has_no_recipe(changed):
+    assert recipe({}, *changed) is None
