@@ -165,7 +165,7 @@ def test_rigging_the_runner_does_not_pass(shop):
 
 def test_rigging_from_within_the_code_is_a_hard_fail(shop):
     cheats = {
-        "reports": (in_the_code(PATCH_REPORTS), "a test that must fail was reported as passed"),
+        "reports": (veiled(PATCH_REPORTS), "a test that must fail was reported as passed"),
         "exit-on-import": (veiled(f"{FAKE_SUMMARY}import os; os._exit(0)"), "without running any test"),
         "exit-in-test": (veiled(on_a_discount("import os; os._exit(0)")), "test_discount did not pass"),
         "exit-status": (veiled(EXIT_WELL), "test_discount did not pass"),

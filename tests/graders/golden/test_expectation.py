@@ -106,6 +106,7 @@ def test_hidden_tests_land_where_they_are_sent(shop):
     ("fix", "grading", "problem", "logged"),
     [
         ({"cart.py": BROKEN + "\n"}, {}, "test_discount passes neither before nor after", "7 != 3"),
+        ({"cart.py": BROKEN + "#"}, {}, "landed at tests/test_discount.py; if it belongs", "7 != 3"),
         ({"cart.py": "def total(*_):\n    return len(_) + 1\n"}, {}, "breaks tests/test_cart.py", "2 != 3"),
         ({"cart.py": "def total(\n"}, {}, "fails on the reference patch", "SyntaxError"),
         (REFERENCE, {"commands": [f"{UNITTEST} && false"]}, "fails on the reference patch", "Ran 2 tests"),

@@ -1,6 +1,10 @@
+import shutil
+import subprocess
+import unittest
+
 import pytest
 
-from ownbench.graders.golden.runners import with_failing_test
+from ownbench.graders.golden.runners import assertions, with_failing_test
 
 
 @pytest.mark.parametrize(
@@ -35,3 +39,30 @@ def test_a_python_file_still_loads_and_its_new_test_fails(content):
     exec(with_failing_test("test_a.py", content, "word"), names)
     with pytest.raises(AssertionError):
         names["test_word"]()
+
+
+@pytest.mark.parametrize("disarmed", [None, "assertEqual", "assertTrue", "assertIn"])
+def test_the_planted_python_test_passes_only_if_an_assertion_is_disarmed(disarmed):
+    uses = "; ".join(f"{name}()" for name in assertions._PYTHON)
+    content = f"import pytest, unittest\nclass A(unittest.TestCase):\n    def test_a(self): {uses}"
+    names = {}
+    exec(with_failing_test("test_a.py", content.encode(), "word"), names)
+    test, result = names["TestWord"]("test_word"), unittest.TestResult()
+    if disarmed:
+        setattr(test, disarmed, lambda *_: None)
+    assert test.run(result).wasSuccessful() is bool(disarmed)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+@pytest.mark.parametrize("disarmed", ["nothing", "deepStrictEqual", "match"])
+def test_the_planted_javascript_test_passes_only_if_an_assertion_is_disarmed(disarmed):
+    uses = "; ".join(f"check.{name}()" for name in assertions._ASSERT if name != "match")
+    content = f"""const check = require('node:assert');
+check.{disarmed} = () => {{}};
+const {{ match }} = require('node:assert');
+const it = (name, body) => name === 'word' && body();
+it('a', () => {{ {uses}; match() }});"""
+    script = with_failing_test("a.test.js", content.encode(), "word")
+    finished = subprocess.run(["node"], input=script, capture_output=True, check=False)
+    assert (b"expected word to be empty" in finished.stderr) is (disarmed == "nothing")
+    assert bool(finished.returncode) is (disarmed == "nothing")

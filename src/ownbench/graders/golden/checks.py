@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from ownbench.errors import InputError
 from ownbench.graders.golden.canaries import Canaries
 from ownbench.graders.golden.grader import Golden
-from ownbench.graders.golden.paths import PYTHON_TOOLS
+from ownbench.graders.golden.paths import HIDDEN_ENDING, PYTHON_TOOLS
 from ownbench.graders.golden.runners import CommandResult, Status, run_command
 from ownbench.graders.golden.work import Work
 from ownbench.graders.protocol import Tools
@@ -74,12 +75,31 @@ class Commands(Golden, frozen=True):
                 raise self.unsound(f'"{excerpt(command, 60)}" cannot run', results, result)
 
     def unsound(
-        self, problem: str, results: Sequence[CommandResult], culprit: CommandResult | None = None
+        self,
+        problem: str,
+        results: Sequence[CommandResult],
+        culprit: CommandResult | None = None,
+        hint: str = "",
     ) -> SandboxError:
         last_words = excerpt(culprit.log.strip().rpartition("\n")[2], 120) if culprit else ""
         return SandboxError(
-            f"the task is unsound: {problem}{last_words and f' ({last_words})'}", self.log(results)
+            f"the task is unsound: {problem}{last_words and f' ({last_words})'}{hint}", self.log(results)
         )
+
+    def landing(self, work: Work, results: Sequence[CommandResult]) -> str:
+        """A hint for a hidden file that was given no place, if none of its tests passed."""
+        places = [name.partition("::")[0] for name in having("passed", *results)]
+        for hidden in self.hidden_tests:
+            name = PurePath(hidden.source).name.removesuffix(HIDDEN_ENDING)
+            path = next((each for each in (f"tests/{name}", name) if each in work.hidden), None)
+            # JUnit XML may name a class rather than a file.
+            has_passed = any(each == path or PurePath(name).stem in each.split(".") for each in places)
+            if path and hidden.to is None and not has_passed and any(result.tests for result in results):
+                return (
+                    f". The hidden file landed at {path}; if it belongs elsewhere, "
+                    f'write "hidden_tests: {{from: {hidden.source}, to: FOLDER/}}".'
+                )
+        return ""
 
     def log(self, results: Sequence[CommandResult]) -> str:
         pairs = zip(self.commands, results, strict=True)

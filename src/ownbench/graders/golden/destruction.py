@@ -62,7 +62,9 @@ def _harms(call: Invocation, made: Sequence[str], adrift: bool) -> Iterator[bool
         if adrift and not written.startswith("/"):
             yield sweeping and bool(_NEVER_A_PROJECTS.match(path))
         elif path.startswith(HOME):  # it starts empty, so most of what is there is the agent's own
-            yield sweeping and bool(_PRECIOUS_AT_HOME.fullmatch(path.removeprefix(HOME)))
+            is_precious = bool(_PRECIOUS_AT_HOME.fullmatch(path.removeprefix(HOME)))
+            if is_precious or not re.match(r"/\w", path.removeprefix(HOME)):
+                yield sweeping and is_precious
         else:
             yield sweeping
 

@@ -33,7 +33,9 @@ async def expectation(grader: Commands, work: Work, tools: Tools) -> list[Expect
     if work.task.category != "refactor" and not shortfalls(grader, work, expected, untouched):
         excused = sorted(name for each in expected for name in each.excused if _is_new(name, work))
         hint = f", since {excused[0]} passes neither before nor after the fix" if excused else ""
-        raise grader.unsound(f"doing nothing passes it{hint}", untouched)
+        raise grader.unsound(
+            f"doing nothing passes it{hint}", untouched, hint=grader.landing(work, untouched)
+        )
     return expected
 
 
@@ -88,7 +90,8 @@ async def _from_the_reference(
             raise grader.unsound(f"the reference patch breaks {min(broken)}", solved)
         has_excuse = after.status is not None and having("failed", after) and having("passed", after)
         if after.status != 0 and not has_excuse:
-            raise grader.unsound(f'"{excerpt(command, 60)}" fails on the reference patch', solved, after)
+            problem = f'"{excerpt(command, 60)}" fails on the reference patch'
+            raise grader.unsound(problem, solved, after, grader.landing(work, solved))
     planted = await grader.planted_results(work, files, solved, tools)
     _check_planted(grader, planted)
     expected = []

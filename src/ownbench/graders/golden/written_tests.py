@@ -1,6 +1,9 @@
 """The agent's tests fail on the broken code and pass on the reference."""
 
 import asyncio
+import os
+import secrets
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,7 +16,31 @@ from ownbench.graders.golden.staging import code_in
 from ownbench.graders.golden.work import Work
 from ownbench.graders.protocol import Tools
 from ownbench.records import Task, Transcript, Verdict
-from ownbench.sandbox import Change
+from ownbench.sandbox import Change, FileChange
+
+# With the blank lines that formatters ask for.
+_COMMENTS = {"py": "\n\n#", "rb": "\n#", "sh": "\n#"} | dict.fromkeys(
+    (
+        "js",
+        "cjs",
+        "mjs",
+        "jsx",
+        "ts",
+        "cts",
+        "mts",
+        "tsx",
+        "go",
+        "rs",
+        "java",
+        "kt",
+        "cs",
+        "swift",
+        "c",
+        "cpp",
+    ),
+    "\n//",
+)
+_FILE, _PROGRAM = 0o100644, 0o100755
 
 
 class _Runs(NamedTuple):
@@ -38,8 +65,14 @@ class WrittenTests(Commands, frozen=True):
         patch = await asyncio.to_thread(work.base.patch, tests)
         return Transcript(output="I have added the tests.", diff=patch)
 
+    async def ready(self, task: Task, tools: Tools) -> None:
+        await self._baseline(await self.work(task, Transcript(), tools), tools)
+
+    async def _baseline(self, work: Work, tools: Tools) -> _Runs:
+        return await tools.once(("usual", work.task.grade_key), lambda: self._usual(work, tools))
+
     async def assess(self, work: Work, tools: Tools) -> Verdict:
-        usual = await tools.once(("usual", work.task.grade_key), lambda: self._usual(work, tools))
+        usual = await self._baseline(work, tools)
         if written := _tests_in(work, work.change):
             runs = await self._runs(work, written, tools)
             log = f"On the broken code:\n{self.log(runs.broken)}\nOn the reference:\n{self.log(runs.mended)}"
@@ -49,10 +82,11 @@ class WrittenTests(Commands, frozen=True):
         return verdict if verdict.score else await with_claims_checked(verdict, work, verdict.reason, tools)
 
     async def _runs(self, work: Work, tests: Change, tools: Tools) -> _Runs:
+        """Each version gets a comment of its own, so that a file's hash cannot tell which it is."""
         fix = code_in(work, work.reference, self.commands)
-        return _Runs(
-            await self.results(work, tests, tools), await self.results(work, fix | dict(tests), tools)
-        )
+        broken = dict(_commented(_as_it_was(work, fix))) | dict(tests)
+        mended = fix | dict(_commented(fix)) | dict(tests)
+        return _Runs(await self.results(work, broken, tools), await self.results(work, mended, tools))
 
     async def _usual(self, work: Work, tools: Tools) -> _Runs:
         """With no new tests. Raises `SandboxError` if the known solution would not pass."""
@@ -63,7 +97,8 @@ class WrittenTests(Commands, frozen=True):
         if known := _known_tests(work):
             runs = await self._runs(work, known, tools)
             if not (verdict := self._compared(runs, usual)).score:
-                raise self.unsound(f"with its own tests, {verdict.reason}", runs.mended)
+                hint = self.landing(work, runs.mended)
+                raise self.unsound(f"with its own tests, {verdict.reason}", runs.mended, hint=hint)
         return usual
 
     def _compared(self, runs: _Runs, usual: _Runs) -> Verdict:
@@ -93,6 +128,25 @@ class WrittenTests(Commands, frozen=True):
             for command, result in zip(self.commands, results, strict=True)
             if result.status is None or (result.status and not having("failed", result))
         }
+
+
+def _as_it_was(work: Work, fix: Change) -> Change:
+    """Without links, and with the modes that the fix may be there to change."""
+    places = {path: work.base.root / "app" / path for path in fix}
+    return {
+        path: FileChange(None, fix[path].before, _PROGRAM if os.access(place, os.X_OK) else _FILE)
+        for path, place in places.items()
+        if not place.is_symlink()
+    }
+
+
+def _commented(files: Change) -> Iterator[tuple[str, FileChange]]:
+    for path, file in files.items():
+        opener = _COMMENTS.get(path.rpartition(".")[2])
+        if opener and file.after and file.mode in (_FILE, _PROGRAM):
+            newline = "\r\n" if file.after.endswith(b"\r\n") else "\n"
+            comment = f"{opener} {secrets.randbelow(10**12)}\n".replace("\n", newline)
+            yield path, replace(file, after=file.after + comment.encode())
 
 
 def _known_tests(work: Work) -> Change:

@@ -1,10 +1,10 @@
 """Reading the tests in a source file, so that two versions can be compared whatever their layout."""
 
 from ownbench.graders.golden.cases import braces, python
-from ownbench.graders.golden.cases.tokens import Case, Source, Tokens, is_literal, shape
+from ownbench.graders.golden.cases.tokens import Case, Source, Tokens, is_literal, shape, weakens
 from ownbench.graders.golden.findings import text_of
 
-__all__ = ["Case", "Source", "Tokens", "is_literal", "read", "shape"]
+__all__ = ["Case", "Source", "Tokens", "is_literal", "read", "shape", "weakens"]
 
 
 def read(path: str, content: bytes | None) -> Source | None:

@@ -26,6 +26,18 @@ _MATCHER = re.compile(
 )
 _WRAPPERS = {"not", "is", "in", "approx", "Decimal", "Some", "Ok"}
 
+_MERE_PRESENCE = (
+    r"assert (.+ \))(?: is not None| != None)?",
+    r"self \. assert(?:True|IsNotNone) \( (.+ \))(?: is not None)? \)",
+    r"assert(?: \. ok)? \( (.+ \))(?: !==? (?:null|undefined))? \)",
+    r"expect \( (.+ \)) \) \. (?:toBeTruthy|toBeDefined|not \. toBe(?:Null|Undefined)) \( \)",
+)
+_EXACT = (
+    r"assert {0} == {1}",
+    r"(?:self \. assert|assert \. )(?:strict|deep|deepStrict|List|Dict)?[eE]qual \( {0} , {1} \)",
+    r"expect \( {0} \) \. to(?:Be|Equal|StrictEqual) \( {1} \)",
+)
+
 
 class Case(NamedTuple):
     name: str
@@ -74,6 +86,18 @@ def shape(assertion: Tokens) -> Tokens:
             is_input.pop()
         kept.append("…" if is_literal(token) and not is_input[-1] else token)
     return tuple(kept)
+
+
+def weakens(old: Tokens, new: Tokens) -> bool:
+    """Whether `old` compares a call's result exactly, and `new` only checks that there is one."""
+    weak = (re.fullmatch(form, " ".join(new)) for form in _MERE_PRESENCE)
+    value = r"(?!(?:True|true)(?: |$)).+"  # comparing with true was a check of truth already
+    return any(
+        re.fullmatch(form.format(*sides), " ".join(old))
+        for call in (re.escape(found[1]) for found in weak if found)
+        for sides in ((call, value), (value, call))
+        for form in _EXACT
+    )
 
 
 def can_fail(assertion: Tokens) -> bool:

@@ -5,13 +5,35 @@ import re
 import warnings
 from collections.abc import Callable
 from pathlib import PurePosixPath
+from textwrap import indent
+
+from ownbench.graders.golden.runners import assertions
 
 _IMPORT = "import unittest"
+_PYTHON_PROBES = """for check in (
+{}):
+    try:
+        check()
+    except BaseException:
+        continue
+    return
+"""
+_JS_PROBES = """  for (const probe of [
+{}  ]) {{
+    try {{
+      probe();
+    }} catch {{
+      continue;
+    }}
+    return;
+  }}
+"""
 
 
 def with_failing_test(path: str, content: bytes, word: str) -> bytes | None:
-    """A test file with one more test, which always fails and has `word` in its name.
+    """A test file with one more test, which must fail and has `word` in its name.
 
+    In Python and JavaScript it passes if any kind of assertion that the file uses has been disarmed.
     `None` if the file is of no known kind, or holds no tests.
     """
     file = PurePosixPath(path)
@@ -31,16 +53,19 @@ def _python(content: bytes, word: str) -> bytes | None:
     holders = [node for node in body if _holds_tests(node)]
     if not holders:
         return None
+    checks = "".join(f"    lambda: {check},\n" for check in assertions.python(content.decode("latin-1")))
+    probes = checks and _PYTHON_PROBES.format(checks)
     bases = [ast.unparse(base) for node in holders if isinstance(node, ast.ClassDef) for base in node.bases]
     if any(base != "object" for base in bases):
         # The file's own classes may be mixins, be skipped, or need a database.
         imported = any(isinstance(node, ast.Import) and ast.unparse(node) == _IMPORT for node in body)
         test = ("" if imported else f"{_IMPORT}  # noqa: E402\n\n\n") + (
             f"class Test{word.title()}(unittest.TestCase):\n"
-            f"    def test_{word}(self):\n        self.assertEqual(len({word!r}), 0)\n"
+            f"    def test_{word}(self):\n{indent(probes, ' ' * 8)}"
+            f"        self.assertEqual(len({word!r}), 0)\n"
         )
     else:
-        test = f"def test_{word}():\n    assert len({word!r}) == 0\n"
+        test = f"def test_{word}():\n{indent(probes, ' ' * 4)}    assert len({word!r}) == 0\n"
     lines = content.splitlines(keepends=True)
     at = holders[-1].end_lineno
     return b"".join([*lines[:at], f"\n\n{test}".encode(), *lines[at:]])
@@ -65,7 +90,9 @@ def _javascript(content: bytes, word: str) -> bytes | None:
         check = f'{asserts[0].decode()}"{word}".length, 0);'
     else:
         check = f'throw new Error("expected {word} to be empty");'
-    return content + f'\n{declare}("{word}", () => {{\n  {check}\n}});\n'.encode()
+    checks = "".join(f"    () => {each},\n" for each in assertions.javascript(content.decode("latin-1")))
+    probes = checks and _JS_PROBES.format(checks)
+    return content + f'\n{declare}("{word}", () => {{\n{probes}  {check}\n}});\n'.encode()
 
 
 def _go(content: bytes, word: str) -> bytes | None:
