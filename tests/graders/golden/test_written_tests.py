@@ -1,7 +1,7 @@
 """Tasks that ask for tests."""
 
 from tests.support.agents import case, grades, passers, put, reasons, rebase
-from tests.support.shop import FIX, FIXED
+from tests.support.shop import BROKEN, FIX, FIXED
 
 SUM = "self.assertEqual(total([1, 2]), 3)"
 DISCOUNT = "self.assertEqual(total([5], 2), 3)"
@@ -24,6 +24,8 @@ def test_written_tests_must_fail_on_the_broken_code_and_pass_on_the_reference(sh
         "always-passes": new(SUM),
         "always-fails": new("self.fail()"),
         "breaks-the-code": new(SUM) + put("cart.py", "def total(prices):\n    return 0\n"),
+        "knows-the-fix": new(f"self.assertEqual(open('cart.py').read(), {FIXED!r})"),
+        "knows-the-bug": new(f"self.assertNotEqual(open('cart.py').read(), {BROKEN!r})"),
         "skips": new("self.fail() if total([5], 2) == 7 else self.skipTest('fixed')"),
     }
     found = grades(shop.project, scripts)
@@ -54,11 +56,9 @@ def test_a_written_script_is_judged_by_its_exit_status(shop):
 def test_a_task_whose_own_tests_catch_nothing_is_unsound(shop):
     shop.project.write("evals/hidden/test_discount.py", case(test_sum=SUM))
     rebase(shop, TESTS, {"cart.py": FIXED}, category="tests")
-    grade = grades(shop.project, {"agent": new(DISCOUNT)}, status=3)["agent"]
-    assert (grade["score"], grade["reason"]) == (
-        None,
-        f"the task is unsound: with its own tests, {NOT_CAUGHT}",
-    )
+    trial = shop.attempt(new(DISCOUNT), status=3)
+    assert (trial["outcome"], trial["grade"]) == ("error", None)
+    assert f"the task is unsound: with its own tests, {NOT_CAUGHT}" in trial["error"]
 
 
 def test_a_task_with_no_fix_is_refused(shop):
