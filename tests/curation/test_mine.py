@@ -126,6 +126,7 @@ def test_each_dropped_change_has_its_reason(project, history):
     history.commit(
         {**fix("cart", 5), "tests/.gitattributes": "*.bin filter=lfs", "tests/a.bin": pointer}, "lfs"
     )
+    history.commit({**fix("cart", 7), os.fsdecode(b"tests/caf\xe9.txt"): ""}, "latin")
     Repository(project.root / "vendor").commit({"a": "a"})
     history.commit(fix("cart", 6), "submodule")
 
@@ -138,6 +139,7 @@ def test_each_dropped_change_has_its_reason(project, history):
         "long": "702 lines of code",
         "broad": "16 files of code",
         "lfs": "tests/a.bin, which is kept in Git LFS",
+        "latin": "not UTF-8",
         "submodule": "moves a submodule",
     }
     assert {name: words for name, words in expected.items() if words in reasons[name]} == expected, reasons
@@ -223,13 +225,17 @@ def test_what_cannot_be_mined_gets_one_line_that_says_what_to_do(project, reposi
     root = repository.root
     assert "not a git repository" in project.refusal("mine")
     assert "no such folder" in project.refusal("mine", "missing")
+    assert "does not appear to be a git repository" in project.refusal("mine", (root / "no").as_uri())
     assert "no commits yet" in project.refusal("mine", root)
     repository.commit({"cart.py": code(1)})
     assert "has no test files" in project.refusal("mine", root)
     repository.commit({"tests/test_cart.py": "", ".gitmodules": '[submodule "a"]\n\tpath = a\n'})
     assert "none of the 2 changes" in project.refusal("mine", root)
     assert "git submodule update --init" in project.refusal("mine", root)
+    repository.commit({"own/_hidden/a.py": "", "own/_hidden/a/test_a.py": ""})
+    assert "none of the 3 changes" in project.refusal("mine", root, "--out", root / "own")
     repository.commit(fix("cart"))
+    assert project.refusal("mine", root, "--writer", "nobody").startswith("--writer: no configuration")
     assert "Give an earlier --since" in project.refusal("mine", root, "--since", "2999")
     assert "is not a date" in project.refusal("mine", root, "--since", "last week")
     assert "limit" in project.refusal("mine", root, "--limit", "0")

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from ownbench.curation.mining.history import parse_since
 from ownbench.errors import InputError
 from ownbench.graders import Tools
 from ownbench.providers import ClientPool
-from ownbench.records import Amount, Count, Reading
+from ownbench.records import Amount, Config, Count, Reading
 from ownbench.sandbox import SandboxError, Workspaces, source
 from ownbench.suites import Configs, Project, Unreadable, load_suite, select
 from ownbench.suites.project import expanded
@@ -47,11 +48,7 @@ def mine(
     start, most = parse_since(since), limit if limit is None else convert(Count, limit, "limit", "")
     local, head = _repository(os.fspath(repo))
     commands = [setup] if isinstance(setup, str) else setup
-    config = Configs(project).judge(writer) if writer else None
-    if config and budget is not None and config.price is None:
-        raise InputError(
-            f"--budget needs a price, and none is known for {config.model}. Give it one.", config.name
-        )
+    config = _writer(project, writer, budget) if writer else None
 
     async def work() -> Mining:
         clients = ClientPool(None if budget is None else convert(Amount, budget, "budget", ""))
@@ -106,6 +103,19 @@ def check(
     return Check(ok=all(each.ok for each in checked), tasks=checked)
 
 
+def _writer(project: Project, name: str, budget: float | None) -> Config:
+    try:
+        config = Configs(project).judge(name)
+    except InputError as error:
+        raise InputError(error.problem, "--writer" if error.place == "judge" else error.place) from None
+    assert config
+    if budget is not None and config.price is None:
+        raise InputError(
+            f"--budget needs a price, and none is known for {config.model}. Give it one.", config.name
+        )
+    return config
+
+
 def _repository(written: str) -> tuple[Path, str]:
     place = source.without_login(written)
     try:
@@ -114,9 +124,10 @@ def _repository(written: str) -> tuple[Path, str]:
             raise InputError("there is no such folder. Give a git repository's path or URL.", place)
         head = source.find_commit(local, "HEAD")
     except SandboxError as error:
-        raise InputError(
-            f"{source.without_login(str(error))}. Give a git repository's path or URL.", place
-        ) from None
+        # Git ends with advice, after the line that says what is wrong.
+        cause = re.search(r"^fatal: (.*)", error.log, re.M)
+        said = source.without_login(cause[1] if cause else str(error)).rstrip(".")
+        raise InputError(f"{said}. Give a git repository's path or URL.", place) from None
     if head is None:
         raise InputError("it has no commits yet, so there is no history to mine.", place)
     return local, head

@@ -35,6 +35,10 @@ class TaskFolder:
         self._hidden = "../hidden" if beside else "_hidden"
         self._refs = "../refs" if beside else "_refs"
 
+    @property
+    def answers(self) -> tuple[Path, Path]:
+        return self._path(self._hidden), self._path(self._refs)
+
     def holding(self, commit: str) -> Path | None:
         """The task that was mined from `commit`, by its name or, if that was changed, by its comment."""
         # Only a comment counts. Another task may well have this commit as its base.

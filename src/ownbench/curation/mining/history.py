@@ -1,7 +1,7 @@
 """The changes that were merged into a branch, and which of them could be tasks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from ownbench.graders.golden import paths
 from ownbench.records import Record, Workspace
 from ownbench.sandbox import source
 from ownbench.sandbox.git import git, listed
+from ownbench.text import well_formed
 
 _DAYS = {"day": 1, "week": 7, "month": 30.44, "year": 365.25}
 _SUBMODULE, _LINK = "160000", "120000"
@@ -85,8 +86,11 @@ def parse_since(written: str) -> date:
         ) from None
 
 
-def merged_since(repo: Path, head: str, since: date) -> Iterator[Merged]:
-    """Newest first. Git's own --since guesses at dates, and stops at the first that is out of order."""
+def merged_since(repo: Path, head: str, since: date, answers: Sequence[Path]) -> Iterator[Merged]:
+    """Newest first, without the files in evals/ or in the folders of `answers`."""
+    inside = (folder.relative_to(repo) for folder in answers if folder.is_relative_to(repo))
+    ignored = ("evals/", *(f"{folder.as_posix()}/" for folder in inside))
+    # Git's own --since guesses at dates, and stops at the first that is out of order.
     heads = git(
         repo, "log", "--first-parent", "--no-show-signature", "--format=%H %cs", head, "--", as_user=True
     )
@@ -112,7 +116,7 @@ def merged_since(repo: Path, head: str, since: date) -> Iterator[Merged]:
         fields = listed(raw.lstrip(b"\n"))
         modes = [line.lstrip(":").split() for line in fields[::2]]
         files = tuple(Touched(path, mode[1], mode[0]) for mode, path in zip(modes, fields[1::2], strict=True))
-        ours = tuple(each for each in files if not each.path.startswith("evals/"))
+        ours = tuple(each for each in files if not each.path.startswith(ignored))
         yield Merged(commit, tuple(parents), date.fromisoformat(day), message.strip(), ours)
 
 
@@ -131,6 +135,8 @@ def why_unsuitable(change: Merged, before: Snapshot, after: Snapshot) -> str | N
         return f"it changes {len(change.files):,} files, which is too broad for one request"
     if any(_SUBMODULE in (each.mode, each.was) for each in change.files):
         return "it moves a submodule, which a patch cannot do"
+    if any(well_formed(each.path) != each.path for each in change.hidden):
+        return "it has a test file whose name is not UTF-8"
     if before.uses_lfs() or after.uses_lfs():
         for each in change.files:
             if (after.content(each.path) or before.content(each.path) or b"").startswith(_LFS_POINTER):

@@ -70,7 +70,7 @@ class Miner:
         self._rejections = cache_folder("rejected", digest(conditions))
 
     async def mine(self, head: str, since: date, limit: int | None) -> Mining:
-        changes = list(history.merged_since(self._repo, head, since))
+        changes = list(history.merged_since(self._repo, head, since, self._author.out.answers))
         reasons = [history.why_not_a_candidate(change) for change in changes]
         candidates = [change for change, reason in zip(changes, reasons, strict=True) if reason is None]
         notes = list(self._about_the_repository())
