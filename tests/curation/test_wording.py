@@ -30,6 +30,7 @@ def change(**files):
             "Totals are too high, as a user saw.",
         ),
         ("Totals are too high. Use `return sum(p)-d` there. It hurts.", "Totals are too high. It hurts."),
+        ("\x1b[31mTotals\x1b[0m are too high", "Totals are too high"),
         ("Totals are too high. Fixed by flipping the sign.", "Totals are too high."),
         (
             "Totals are too high\n\n```diff\n-a\n+b\n```\n\n## Solution\nFlip it.\n\n## Impact\nBad.",

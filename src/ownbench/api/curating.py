@@ -107,7 +107,10 @@ def _writer(project: Project, name: str, budget: float | None) -> Config:
     try:
         config = Configs(project).judge(name)
     except InputError as error:
-        raise InputError(error.problem, "--writer" if error.place == "judge" else error.place) from None
+        raise InputError(
+            error.problem.replace("the judge", "the writer"),
+            "--writer" if error.place == "judge" else error.place,
+        ) from None
     assert config
     if budget is not None and config.price is None:
         raise InputError(

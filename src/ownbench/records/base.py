@@ -7,6 +7,8 @@ from typing import Annotated
 
 import msgspec
 
+from ownbench.text import well_formed
+
 _LARGEST = 1e12  # also keeps out infinity
 
 Count = Annotated[int, msgspec.Meta(ge=1, description="a whole number of 1 or more")]
@@ -34,7 +36,7 @@ def path_digest(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()[:24]
     files = (each.relative_to(path) for each in path.rglob("*") if each.is_file())
     kept = (file for file in files if not {".git", "__pycache__", ".ownbench"} & set(file.parts))
-    return digest({file.as_posix(): path_digest(path / file) for file in kept})
+    return digest({well_formed(file.as_posix()): path_digest(path / file) for file in kept})
 
 
 def new_id() -> str:

@@ -57,6 +57,13 @@ def tree_of(repo: Path, commit: str) -> str:
     return git(repo, "rev-parse", _in_commit(repo, commit, ""), as_user=True).decode().strip()
 
 
+def unfetched_submodules(repo: Path) -> list[str]:
+    if not (repo / ".gitmodules").exists():
+        return []
+    declared = re.findall(r"^\s*path\s*=\s*(.+)$", (repo / ".gitmodules").read_text(errors="replace"), re.M)
+    return [path for path in declared if not (repo / path / ".git").exists()]
+
+
 def has(workspace: Workspace, path: str) -> bool:
     repo = Path(workspace.repo)
     if workspace.commit is None:

@@ -148,4 +148,6 @@ def _base(project: Project, fields: Section, folder: Path, place: str) -> Worksp
     if not (commit := source.find_commit(repo, name)):
         mend = "Check the hash, or fetch it: a shallow clone needs git fetch --unshallow."
         raise InputError(f'{source.without_login(written)} has no commit "{name}". {mend}', place)
-    return Workspace(repo=str(repo), commit=commit, tree=source.tree_of(repo, commit))
+    # Fetching a submodule changes what the agent starts with, though not the commit.
+    tree = " ".join([source.tree_of(repo, commit), *source.unfetched_submodules(repo)])
+    return Workspace(repo=str(repo), commit=commit, tree=tree)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -65,10 +66,13 @@ class Author:
         with _as_unfit():
             draft, recipe, patch = await asyncio.to_thread(self._drafted, change)
         command, proof, base = await self._proven(draft, recipe, patch)
+        names = new_names(base, draft.code, draft.tests)
+        if private := [name.word for name in names if re.match(r"_[^_]", name.word)]:
+            raise Unfit(f"its tests call {private[0]}, a private helper that only this solution has")
         request, source = await self._request(draft)
         prompt = wording.with_what_tests_need(
             request or "(Say here what is wanted.)",
-            new_names(base, draft.code, draft.tests),
+            names,
             new_wording(draft.code, draft.tests, request),
         )
         tags = tags_for(request)
@@ -87,6 +91,8 @@ class Author:
         draft = Draft.of(
             change, before, after, "\n\n".join([change.message, *history.branch_messages(self.repo, change)])
         )
+        if wording.is_upkeep(change.subject if len(change.parents) < 2 else draft.title):
+            raise Unfit("its message describes upkeep, and not the behaviour that its tests check")
         if (lines := changed_lines(draft.code)) > _MOST_LINES:
             raise Unfit(f"it changes {lines:,} lines of code, which is too much for one request")
         guessed = recipe_for(change, before, after) or Recipe((), ())

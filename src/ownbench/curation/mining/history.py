@@ -176,12 +176,5 @@ def is_shallow(repo: Path) -> bool:
     return git(repo, "rev-parse", "--is-shallow-repository", as_user=True).strip() == b"true"
 
 
-def unfetched_submodules(repo: Path) -> list[str]:
-    if not (repo / ".gitmodules").exists():
-        return []
-    declared = re.findall(r"^\s*path\s*=\s*(.+)$", (repo / ".gitmodules").read_text(errors="replace"), re.M)
-    return [path for path in declared if not (repo / path / ".git").exists()]
-
-
 def _is_test_side(path: str) -> bool:
     return paths.is_test(path) or path.rpartition("/")[2] == "conftest.py"

@@ -16,6 +16,7 @@ from ownbench.curation.mining.history import Merged, Snapshot
 from ownbench.errors import InputError
 from ownbench.graders.golden import paths
 from ownbench.records import Spend, digest
+from ownbench.sandbox import source
 from ownbench.sandbox.folders import cache_folder
 from ownbench.version import VERSION
 
@@ -64,7 +65,7 @@ class Miner:
         self._author = author
         self._repo = author.repo
         self._watcher = watcher
-        self._empty_submodules = history.unfetched_submodules(author.repo)
+        self._empty_submodules = source.unfetched_submodules(author.repo)
         # A change that was dropped is tried again once any of these differs.
         conditions = (VERSION, author.setup, author.test, author.repeats, self._empty_submodules)
         self._rejections = cache_folder("rejected", digest(conditions))
