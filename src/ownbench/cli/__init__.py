@@ -1,5 +1,6 @@
 """The command: parse, call, print. Each command imports what it needs when it runs."""
 
+import gc
 import signal
 from typing import Any
 
@@ -53,6 +54,8 @@ for command in (init, doctor, mine, check, run, grade, record, audit, report, sh
 
 
 def main() -> None:
+    # At the usual threshold, requests in flight set the collector off constantly.
+    gc.set_threshold(50_000)
     # Being told to end, or losing the terminal, is handled as Ctrl-C is.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for ending in (signal.SIGTERM, signal.SIGHUP):

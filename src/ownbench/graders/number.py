@@ -26,6 +26,8 @@ class Number(Grader, frozen=True):
                 )
 
     async def grade(self, task: Task, reply: str, tools: Tools) -> Verdict:
+        if reply.isdigit() and reply in task.answers:
+            return passed(f"{reply} matches {reply}", reply)
         found = final_number(reply, task)
         if found is None:
             return failed("the reply settles on no number", None, task, reply)
