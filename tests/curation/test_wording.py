@@ -124,3 +124,23 @@ def test_a_new_message_that_the_tests_look_for_is_found():
     tests = change(test_cart_dot_py=(None, 'raises(TypeError, match="Expected a list of prices, not str")\n'))
     assert new_wording(code, tests, "Refuse other types") == ["Expected a list of prices, not"]
     assert new_wording(code, tests, "Say: Expected a list of prices, not TYPE") == []
+
+
+def test_a_squash_loses_its_talk_about_the_work():
+    steps = [
+        "Refuse empty carts",
+        "Add failing test cases",
+        "Update src/cart.py",
+        "Move the check to __init__",
+    ]
+    message = "\n\n".join(
+        ["Refuse empty carts (#3)", *(f"* {step}" for step in steps), "* Say which cart it was"]
+    )
+    assert (
+        wording.from_messages(message, [], {}, Fix(CODE)) == "Refuse empty carts\n\n* Say which cart it was"
+    )
+
+
+def test_a_large_change_needs_more_than_a_sentence():
+    request = "Return an empty string from `natural_list` for an empty list"
+    assert [wording.is_thin(request, lines) for lines in (10, 200)] == [False, True]

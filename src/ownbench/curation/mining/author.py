@@ -75,7 +75,7 @@ class Author:
             names,
             new_wording(draft.code, draft.tests, request),
         )
-        tags = tags_for(request)
+        tags = tags_for(request, draft.code)
         fields = draft.fields(self.repo_as_written, prompt, recipe.setup, command, tags)
         try:
             return self.out.write(

@@ -87,5 +87,5 @@ class Draft:
         return "easy" if lines <= 15 and files == 1 else "medium" if lines <= 100 and files <= 3 else "hard"
 
 
-def tags_for(request: str) -> list[str]:
-    return ["mined", NEEDS_EDITING] if is_thin(request) else ["mined"]
+def tags_for(request: str, code: Change) -> list[str]:
+    return ["mined", NEEDS_EDITING] if is_thin(request, changed_lines(code)) else ["mined"]

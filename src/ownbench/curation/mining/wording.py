@@ -11,6 +11,7 @@ from ownbench.text import printable
 
 _FEWEST_WORDS = 9
 _FEWEST_WORDS_IF_VAGUE = 20
+_LINES_TO_A_WORD = 3
 _MOST_CHANGELOG_LINES = 12
 _LONGEST = 6000
 
@@ -53,6 +54,12 @@ _UPKEEP = re.compile(
     r"|(?:perf|docs|style|ci|build|chore)\b[(:!])",
     re.I,
 )
+# A squash lists its commits, most of which are about the work and not about its result.
+_CHATTER = re.compile(
+    r"(?:\* )?(?:(?:move|rename|refactor|apply|address|wip|implementation|lint|revert|tidy)\b|update \S+$"
+    r"|.*\b(?:tests?|test cases|changelog|coverage|typos?|plan|review|performance regression)$)",
+    re.I,
+)
 _BEHAVIOUR = re.compile(r"\b(?:fix|bug|add|support|allow)", re.I)
 _TEST_TITLE = re.compile(r"""\s*(?:it|test|t\.Run)\(\s*(["'`])(?P<title>[^$%]+?)\1\s*,""")
 _TEST_NAME = re.compile(r"\s*(?:async )?(?:def test_|func Test|fn (?:test_)?)(?P<title>\w+)\(")
@@ -92,13 +99,16 @@ def from_messages(message: str, branch: Sequence[str], change: Change, fix: Fix)
         for path, file in change.items()
         if _CHANGELOG.search(path)
         for line in added_lines(file)
-        if len(line.split()) > 2 and not line.startswith("#")
+        if re.search(r"[A-Za-z]", line) and not line.startswith("#")
     ]
-    parts = [cleaned(message, fix)]
-    for extra in (*branch, "\n".join(changelog[:_MOST_CHANGELOG_LINES])):
-        for paragraph in cleaned(extra, fix).split("\n\n"):
-            if _words(paragraph) - _words(" ".join(parts)) and len(paragraph.split()) > 3:
-                parts.append(paragraph)
+    title, *body = cleaned(message, fix).split("\n\n")
+    extras = (cleaned(extra, fix) for extra in (*branch, "\n".join(changelog[:_MOST_CHANGELOG_LINES])))
+    further = [each for extra in extras for each in extra.split("\n\n") if len(each.split()) > 3]
+    parts = [title]
+    for paragraph in (*body, *further):
+        is_chatter = "\n" not in paragraph and _CHATTER.match(paragraph)
+        if _words(paragraph) - _words(" ".join(parts)) and not is_chatter:
+            parts.append(paragraph)
     text = "\n\n".join(filter(None, parts))
     if len(text.split()) < _FEWEST_WORDS_IF_VAGUE and (titles := _test_titles(change)):
         text += "\n\n" + cleaned("\n".join(["Expected behaviour:", *(f"- {each}" for each in titles)]), fix)
@@ -137,8 +147,10 @@ def with_what_tests_need(request: str, names: list[Name], wording: Sequence[str]
     return "\n\n".join(filter(None, blocks))
 
 
-def is_thin(request: str) -> bool:
-    return len(request.split()) < (_FEWEST_WORDS_IF_VAGUE if _VAGUE.search(request) else _FEWEST_WORDS)
+def is_thin(request: str, changed_lines: int = 0) -> bool:
+    """A larger change takes more words to ask for."""
+    fewest = _FEWEST_WORDS_IF_VAGUE if _VAGUE.search(request) else _FEWEST_WORDS
+    return len(request.split()) < max(fewest, changed_lines // _LINES_TO_A_WORD)
 
 
 def _words(text: str) -> set[str]:
