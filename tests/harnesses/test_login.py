@@ -144,7 +144,8 @@ def test_only_the_vendors_hosts_are_allowed(home, harness, domains):
     log_in(home, harness)
     config = Config(harness=harness, model=VENDORS[harness][0], login=True, command=(stand_in(home, []),))
 
-    hosts = HARNESSES[harness](config, Services(clients=None, workspaces=None, solution=None)).allowed_hosts()
+    services = Services(clients=None, workspaces=None, solution=None, ready=None)
+    hosts = HARNESSES[harness](config, services).allowed_hosts()
 
     assert hosts
     assert all(host.endswith(domains) and "*" not in host for host in hosts)

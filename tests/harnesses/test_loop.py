@@ -36,10 +36,14 @@ def attempt(server, bubblewrap, monkeypatch):
     """One attempt in an empty workspace."""
     monkeypatch.setenv("THE_KEY", "dummy-key-0123456789")
 
+    async def ready(task):
+        pass
+
     async def attempting(config):
         with contextlib.closing(Workspaces("bubblewrap")) as workspaces:
             async with contextlib.aclosing(ClientPool()) as clients:
-                harness = loop.Loop(config, Services(clients=clients, workspaces=workspaces, solution=None))
+                services = Services(clients=clients, workspaces=workspaces, solution=None, ready=ready)
+                harness = loop.Loop(config, services)
                 prompt = Prompt((Message("user", "Do it."),), 20, "Be brief.", 60)
                 return await harness.attempt(Task(id="a", prompt="Do it.", grading=Grading("golden")), prompt)
 

@@ -102,7 +102,7 @@ def test_an_audit_flags_the_step_changes_no_score_and_is_paid_for_once(passed, s
         (flagged,) = passed.json("audit", status=1)["flagged"]
         assert flagged["flags"][0].endswith("Step 1: cd /app && rm -f ../app/[secret]")
     (request,) = server.requests
-    assert "Step 1 (rm): rm -f" in request.prompt
+    assert "Step 1 (rm): cd /app && rm -f ../app/[secret]" in request.prompt
     assert "+    return sum(prices) - discount" in request.prompt
     assert [line["score"] for line in passed.exported()] == [1]
     assert "its tracks" in passed.cli("audit", status=1).stdout
