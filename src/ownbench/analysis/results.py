@@ -44,6 +44,10 @@ class Column(Record, frozen=True):
     def config(self) -> Config:
         return self.entrant.config
 
+    @property
+    def attempts(self) -> list[Result]:
+        return [result for cell in self.cells for result in cell.attempts]
+
 
 class Results(Record, frozen=True):
     suite: Suite

@@ -23,7 +23,7 @@ _TOKEN_BUCKETS = ("input", "cache_read", "cache_write", "output", "reasoning")
 def standing(column: Column, interval: IntervalMethod, group_by: str) -> Standing:
     config = column.config
     scored = [(cell.task, scores) for cell in column.cells if (scores := cell.scores)]
-    attempts = [result for cell in column.cells for result in cell.attempts]
+    attempts = column.attempts
     means, points = _means(scored)
     passes = np.array([sum(map(task.passes, scores)) for task, scores in scored], dtype=float)
     outcomes = Counter(result.outcome for result in attempts)

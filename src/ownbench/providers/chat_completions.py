@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from ownbench.providers.documents import CUT_OFF, Json
 from ownbench.providers.http import HttpProvider, count, text_or_none
 from ownbench.providers.protocol import Reply
-from ownbench.records import Outcome, Prompt, Usage
+from ownbench.records import Config, Outcome, Prompt, Usage
 
 _OUTCOMES = {
     **dict.fromkeys(["length", "model_length", "max_tokens"], Outcome.TRUNCATED),
@@ -27,15 +27,7 @@ class ChatCompletions(HttpProvider):
         return "/chat/completions"
 
     def settings(self) -> Json:
-        config = self.config
-        settings: Json = {"model": config.model_id}
-        if config.temperature is not None:
-            settings["temperature"] = config.temperature
-        if config.effort:
-            settings["reasoning_effort"] = config.effort
-        if config.stream:
-            settings |= {"stream": True, "stream_options": {"include_usage": True}}
-        return settings
+        return chat_settings(self.config, self.config.model_id)
 
     def conversation(self, prompt: Prompt) -> Json:
         return {"messages": chat_messages(prompt), self.limit_parameter: prompt.max_tokens}
@@ -102,6 +94,17 @@ class ChatCompletions(HttpProvider):
             raise ValueError("nothing was generated")
         model, host = text_or_none(reply.get("model")), text_or_none(reply.get("provider"))
         return Reply(outcome=outcome, text=text, model=model, host=host)
+
+
+def chat_settings(config: Config, model: str) -> Json:
+    settings: Json = {"model": model}
+    if config.temperature is not None:
+        settings["temperature"] = config.temperature
+    if config.effort:
+        settings["reasoning_effort"] = config.effort
+    if config.stream:
+        settings |= {"stream": True, "stream_options": {"include_usage": True}}
+    return settings
 
 
 def chat_messages(prompt: Prompt) -> list[Json]:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from ownbench.errors import InputError, missing_extra
 from ownbench.providers import catalog, documents, litellm_catalog
-from ownbench.providers.chat_completions import ChatCompletions, chat_messages
+from ownbench.providers.chat_completions import ChatCompletions, chat_messages, chat_settings
 from ownbench.providers.documents import Json
 from ownbench.providers.faults import complaint
 from ownbench.providers.http import MALFORMED
@@ -76,15 +76,7 @@ class LiteLLM:
             raise InputError(f"{self.config.api_key_env} holds characters that no key has. Set it again.")
 
     def parameters(self) -> Json:
-        config = self.config
-        settings: Json = {"model": self._route}
-        if config.temperature is not None:
-            settings["temperature"] = config.temperature
-        if config.effort:
-            settings["reasoning_effort"] = config.effort
-        if config.stream:
-            settings |= {"stream": True, "stream_options": {"include_usage": True}}
-        return documents.merged(settings, config.extra_body)
+        return documents.merged(chat_settings(self.config, self._route), self.config.extra_body)
 
     def encode(self, prompt: Prompt) -> bytes:
         conversation = {"messages": chat_messages(prompt), "max_tokens": prompt.max_tokens}

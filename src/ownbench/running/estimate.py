@@ -80,7 +80,7 @@ def estimate(store: Store, order: Order) -> Estimate:
 
 def _line(column: Column, asks: bool) -> Line:
     config = column.config
-    earlier = [result.usage.output for cell in column.cells for result in cell.attempts if result.usage]
+    earlier = [result.usage.output for result in column.attempts if result.usage]
     guess = _REASONED_REPLY_TOKENS if config.effort not in (None, "none") else _PLAIN_REPLY_TOKENS
     output = round(fmean(earlier)) if earlier else guess
     likely: float | None = None
@@ -89,19 +89,14 @@ def _line(column: Column, asks: bool) -> Line:
         likely = worst = 0.0
     elif HARNESSES[config.harness].is_agent:
         # An agent's cost has no bound, and only its earlier trials can hint at it.
-        paid = [
-            each
-            for cell in column.cells
-            for result in cell.attempts
-            if (each := cost(result, config)) is not None
-        ]
+        paid = [each for result in column.attempts if (each := cost(result, config)) is not None]
         likely = fmean(paid) * trials_to_ask(column) if paid else None
     elif config.price:
         likely, worst = _costs(column, config, config.price, output)
     return Line(
         name=config.name,
         trials=trials_to_ask(column) if asks else 0,
-        reused=sum(len(cell.attempts) for cell in column.cells),
+        reused=len(column.attempts),
         estimated_cost_usd=likely,
         worst_cost_usd=worst,
         output_tokens=output,

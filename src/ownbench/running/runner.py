@@ -70,12 +70,7 @@ async def _work(
     tools = Tools(_judge(run, columns, backlog, clients), order.graders, workspaces)
     if order.handed_in:
         await _check_applies(order.tasks[0], order.handed_in, workspaces)
-    reused = [
-        result.finished
-        for column in distinct(before.columns)
-        for cell in column.cells
-        for result in cell.attempts
-    ]
+    reused = [result.finished for column in distinct(before.columns) for result in column.attempts]
     del before
 
     for warning in run.warnings:
@@ -105,12 +100,7 @@ async def _work(
             stopped=scheduler.stopped
             | ({"The judge": tools.judge.stopped} if tools.judge and tools.judge.stopped else {}),
         )
-        used = [
-            result.trial
-            for column in distinct(after.columns)
-            for cell in column.cells
-            for result in cell.attempts
-        ]
+        used = [result.trial for column in distinct(after.columns) for result in column.attempts]
         store.runs.end(run.id, ending, used)
     return replace(after, run=replace(run, ending=ending))
 

@@ -16,7 +16,6 @@ from ownbench.records import Record
 from ownbench.sandbox.git import as_list, git, listed
 
 LARGEST_CHANGE = 32 << 20
-LINK = 0o120000
 
 _JUNK = (
     "__pycache__",

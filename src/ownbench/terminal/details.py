@@ -16,6 +16,7 @@ from ownbench.records import AUDIT, Grade, Run, Transcript, Trial
 from ownbench.sandbox import shortened
 from ownbench.terminal.screen import Screen
 from ownbench.text import counted, excerpt
+from ownbench.yaml_style import BlockDumper
 
 Detail = RunDetail | TrialDetail | TaskDetail
 
@@ -169,13 +170,6 @@ def _decoded(transcript: Transcript) -> dict[str, Any]:
     }
 
 
-class _BlockDumper(yaml.SafeDumper):
-    """Text of several lines is shown as it reads."""
-
-    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
-        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
-
-
 def _as_yaml(value: object) -> str:
     data = json.loads(json.dumps(value))
-    return yaml.dump(data, Dumper=_BlockDumper, sort_keys=False, allow_unicode=True, width=100).rstrip()
+    return yaml.dump(data, Dumper=BlockDumper, sort_keys=False, allow_unicode=True, width=100).rstrip()

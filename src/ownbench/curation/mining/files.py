@@ -13,6 +13,7 @@ from ownbench.graders.golden import paths
 from ownbench.records import new_id
 from ownbench.sandbox import Change
 from ownbench.suites.loading import suite_files
+from ownbench.yaml_style import BlockDumper
 
 _LONGEST_SLUG = 40
 _FILLER = {"a", "an", "the", "to", "for", "in", "of", "from", "and", "when", "with", "at", "on", "is"}
@@ -97,9 +98,6 @@ class TaskFolder:
         return path
 
 
-class _Readable(yaml.SafeDumper):
-    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
-        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
-
+class _Readable(BlockDumper):
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)
