@@ -24,6 +24,8 @@ GRADERS: Registry[type[Grader]] = Registry(
         "number": "ownbench.graders.number:Number",
         "regex": "ownbench.graders.pattern:Regex",
         "review": "ownbench.graders.golden.review:Review",
+        "table": "ownbench.graders.table.grader:Table",
+        "verifier": "ownbench.graders.verifier:Verifier",
         "tests": "ownbench.graders.golden.tests:Tests",
         "trap": "ownbench.graders.golden.trap:Trap",
         "written-tests": "ownbench.graders.golden.written_tests:WrittenTests",

@@ -67,6 +67,10 @@ class Grader(Record, frozen=True):
         if not task.answers:
             raise InputError('this task has no answer. Give it one, or "grader: abstain" if there is none.')
 
+    def completed(self, task: Task) -> Task:
+        """The checked task with what this grader knows best, such as `instructions` or a `reference`."""
+        return task
+
     def inputs(self, task: Task) -> object:
         """What the grader reads of the task. A change to that means new grades."""
         return task.answers

@@ -2,32 +2,6 @@
 
 from ownbench.harnesses.prompts import prompt_for, prompt_keys
 from ownbench.harnesses.protocol import Abandoned, Harness, Services
-from ownbench.plugins import Registry
-from ownbench.records import Config
+from ownbench.harnesses.registry import HARNESSES, is_out_of_sight
 
 __all__ = ["HARNESSES", "Abandoned", "Harness", "Services", "is_out_of_sight", "prompt_for", "prompt_keys"]
-
-HARNESSES: Registry[type[Harness]] = Registry(
-    "harness",
-    "ownbench.harnesses",
-    {
-        "chat": "ownbench.harnesses.chat:Chat",
-        "command": "ownbench.harnesses.command:Command",
-        "loop": "ownbench.harnesses.loop:Loop",
-        "claude-code": "ownbench.harnesses.clis.claude_code:ClaudeCode",
-        "codex": "ownbench.harnesses.clis.codex:Codex",
-        "gemini-cli": "ownbench.harnesses.clis.gemini_cli:GeminiCli",
-        "qwen-code": "ownbench.harnesses.clis.qwen_code:QwenCode",
-        "opencode": "ownbench.harnesses.clis.opencode:Opencode",
-        "mini-swe-agent": "ownbench.harnesses.clis.mini_swe_agent:MiniSweAgent",
-        "manual": "ownbench.harnesses.manual:Manual",
-        "function": "ownbench.harnesses.function:Function",
-        "nothing": "ownbench.harnesses.baselines:Nothing",
-        "reference": "ownbench.harnesses.baselines:Reference",
-    },
-)
-
-
-def is_out_of_sight(config: Config) -> bool:
-    """Whether its code could have changed unnoticed, so that its trials serve only to resume a run."""
-    return HARNESSES[config.harness].opaque and not (config.version or config.depends_on)

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from ownbench.errors import InputError
 from ownbench.harnesses.protocol import Abandoned, Harness, Services
 from ownbench.providers import Clock, Meter, host_proxy
-from ownbench.records import Attempt, Config, Outcome, Prompt, Step, Task, Transcript, Workspace
+from ownbench.records import Attempt, Config, Outcome, Prompt, Step, Task, Transcript
 from ownbench.sandbox import Box, Mount, SandboxError, View, installation, shortened
 from ownbench.text import well_formed
 
@@ -89,7 +89,7 @@ class Agent(Harness):
         )
         try:
             await self._ready(task)
-            async with self._workspaces.view(task.workspace or Workspace()) as view:
+            async with self._workspaces.view(task.starting_point()) as view:
                 await self._work(view, task, session)
                 diff, too_large = await view.capture()
         except SandboxError as error:

@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from string import ascii_uppercase
 
+from msgspec.structs import replace
+
 from ownbench.errors import InputError
 from ownbench.harnesses.baselines import known_solution
-from ownbench.records import Config, Message, Prompt, Task, digest
+from ownbench.harnesses.registry import HARNESSES
+from ownbench.records import Config, Message, Prompt, Task, digest, portable
 from ownbench.templates import PROMPT_NAMES, listing, template
 from ownbench.validation import as_cell
 
@@ -20,10 +23,14 @@ def prompt_for(task: Task, config: Config) -> Prompt:
     else:
         system = task.suite_system if config.system is None else config.system
     return Prompt(
-        (*task.history, Message("user", _question(task, config.template) + _context(task))),
+        (
+            *task.history,
+            Message("user", _question(task, config.template) + _context(task) + _how(task, config)),
+        ),
         task.max_tokens or config.max_tokens or max(1, round(config.tokens_per_point * task.points)),
         system or None,
         task.timeout or config.timeout,
+        task.files,
     )
 
 
@@ -40,6 +47,8 @@ def prompt_keys(tasks: Sequence[Task], config: Config) -> list[str]:
 
 def _what_matters(task: Task, config: Config) -> object:
     prompt = prompt_for(task, config)
+    if prompt.files:
+        prompt = replace(prompt, files=portable(prompt.files))
     if task.workspace:
         return prompt, task.workspace.portable(), task.grade_key if config.harness == "reference" else None
     if config.harness == "reference":
@@ -69,6 +78,14 @@ def _question(task: Task, source: str | None) -> str:
 def _context(task: Task) -> str:
     files = task.workspace.context_files if task.workspace else ()
     return f"\n\nThese files give context: {', '.join(files)}" if files else ""
+
+
+def _how(task: Task, config: Config) -> str:
+    if task.instructions is None:
+        return ""
+    return "\n\n" + (
+        task.instructions.agent if HARNESSES[config.harness].is_agent else task.instructions.chat
+    )
 
 
 def _with_choices(question: str, task: Task) -> str:

@@ -1,5 +1,6 @@
 """The frozen types that every other package speaks in."""
 
+from ownbench.records.attachment import Attachment, portable
 from ownbench.records.base import (
     Amount,
     Count,
@@ -15,7 +16,8 @@ from ownbench.records.config import BASELINES, Config, Effort, Quantization, Rou
 from ownbench.records.grade import AUDIT, Grade, Result, Verdict
 from ownbench.records.money import FREE, Price, Usage, cost_of
 from ownbench.records.run import Ending, Entrant, Run, Spend
-from ownbench.records.task import Grading, Message, Reading, Suite, SuiteInfo, Task
+from ownbench.records.table import REASONING, Cause, ColumnCount, TableCounts, WrongCell
+from ownbench.records.task import Grading, Instructions, Message, Reading, Suite, SuiteInfo, Task
 from ownbench.records.trial import Attempt, Outcome, Prompt, Transcript, Trial
 from ownbench.records.workspace import ByHand, Limits, Service, Step, Workspace
 
@@ -23,9 +25,13 @@ __all__ = [
     "AUDIT",
     "BASELINES",
     "FREE",
+    "REASONING",
     "Amount",
+    "Attachment",
     "Attempt",
     "ByHand",
+    "Cause",
+    "ColumnCount",
     "Config",
     "Count",
     "Effort",
@@ -33,6 +39,7 @@ __all__ = [
     "Entrant",
     "Grade",
     "Grading",
+    "Instructions",
     "Limits",
     "Message",
     "Natural",
@@ -52,14 +59,17 @@ __all__ = [
     "Step",
     "Suite",
     "SuiteInfo",
+    "TableCounts",
     "Task",
     "Transcript",
     "Trial",
     "Usage",
     "Verdict",
     "Workspace",
+    "WrongCell",
     "cost_of",
     "digest",
     "new_id",
     "path_digest",
+    "portable",
 ]

@@ -4,6 +4,7 @@ from typing import Any
 
 from ownbench.records.base import Record
 from ownbench.records.money import Usage
+from ownbench.records.table import TableCounts
 from ownbench.records.trial import Outcome, Transcript
 
 AUDIT = "audit"
@@ -27,6 +28,7 @@ class Verdict(Record, frozen=True):
     cost_usd: float | None = None
     transcript: Transcript | None = None
     """The exchange with a judge, if there was one."""
+    table: TableCounts | None = None
 
 
 class Grade(Record, frozen=True):
@@ -59,3 +61,4 @@ class Result(Record, frozen=True):
     """Why the trial or its grading failed."""
     judged: bool = False
     judge_cost_usd: float | None = None
+    table: TableCounts | None = None

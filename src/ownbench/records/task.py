@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
+from ownbench.records.attachment import Attachment, portable
 from ownbench.records.base import Amount, Count, Positive, Record, Share, digest
 from ownbench.records.workspace import Workspace
 
@@ -22,6 +23,13 @@ class Grading(Record, frozen=True):
     """Where each file that the options name lies on this machine."""
 
 
+class Instructions(Record, frozen=True, kw_only=True):
+    """How to hand in the answer, which a grader adds to the prompt."""
+
+    chat: str
+    agent: str
+
+
 class Task(Record, frozen=True, kw_only=True):
     id: str
     prompt: str
@@ -31,6 +39,8 @@ class Task(Record, frozen=True, kw_only=True):
     judged: bool = False
     """Whether the judge, if there is one, has a part in the grade."""
     workspace: Workspace | None = None
+    files: tuple[Attachment, ...] = ()
+    instructions: Instructions | None = None
     rubric: str | None = None
     """As written. It is for people who review the trials."""
     answers: tuple[str, ...] = ()
@@ -70,7 +80,12 @@ class Task(Record, frozen=True, kw_only=True):
     def content_hash(self) -> str:
         """Moving a task to another file or machine does not change this."""
         workspace = self.workspace and self.workspace.portable()
-        return digest(replace(self, place="", grading=Grading(self.grading.kind), workspace=workspace))
+        grading, files = Grading(self.grading.kind), portable(self.files)
+        return digest(replace(self, place="", grading=grading, workspace=workspace, files=files))
+
+    def starting_point(self) -> Workspace:
+        """What an agent finds: the repository if there is one, and the task's files."""
+        return replace(self.workspace or Workspace(), files=self.files)
 
 
 class Reading(Record, frozen=True, kw_only=True):

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from ownbench.records.attachment import Attachment
 from ownbench.records.base import Record
 from ownbench.records.money import Usage
 from ownbench.records.task import Message
@@ -32,6 +33,8 @@ class Prompt(Record, frozen=True):
     max_tokens: int
     system: str | None = None
     timeout: float | None = None
+    files: tuple[Attachment, ...] = ()
+    """They go with the last message. An agent finds them in its workspace instead."""
 
 
 class Transcript(Record, frozen=True, kw_only=True):

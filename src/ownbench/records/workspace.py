@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from ownbench.records.attachment import Attachment, portable
 from ownbench.records.base import Amount, Count, Natural, Record, Share
 
 
@@ -32,6 +33,8 @@ class Workspace(Record, frozen=True, kw_only=True):
     """Files of the base tree that would give the answer away."""
     only: tuple[str, ...] | None = None
     """For the layer that holds a workspace's dependencies: the manifests, which are all that it has."""
+    files: tuple[Attachment, ...] = ()
+    """Laid over the tree."""
     setup: tuple[str, ...] = ()
     image: str | None = None
     env: dict[str, str] | None = None
@@ -42,7 +45,7 @@ class Workspace(Record, frozen=True, kw_only=True):
 
     def portable(self) -> "Workspace":
         """Without what differs from machine to machine."""
-        return replace(self, repo="", commit=None)
+        return replace(self, repo="", commit=None, files=portable(self.files))
 
     def preparation(self) -> "Workspace":
         """Just what decides the prepared folder, which tasks can then share."""
@@ -50,6 +53,7 @@ class Workspace(Record, frozen=True, kw_only=True):
             tree=self.tree,
             leave_out=self.leave_out,
             only=self.only,
+            files=portable(self.files),
             setup=self.setup,
             image=self.image,
             env=self.env,

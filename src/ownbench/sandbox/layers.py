@@ -46,7 +46,12 @@ def underlying(workspace: Workspace) -> Workspace | None:
     if not commands:
         return blank
     return replace(
-        workspace, tree=digest(manifests), only=tuple(manifests), leave_out=(), setup=tuple(commands)
+        workspace,
+        tree=digest(manifests),
+        only=tuple(manifests),
+        leave_out=(),
+        files=(),
+        setup=tuple(commands),
     )
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from ownbench import media
 from ownbench.records import Workspace
 from ownbench.sandbox import source
 from ownbench.sandbox.box import Box
@@ -22,6 +23,9 @@ def lay_out(workspace: Workspace, root: Path, donor: Path | None) -> None:
     (root / "app").mkdir()
     if workspace.repo:
         source.export(workspace, root / "app")
+    for file in workspace.files:
+        (root / "app" / file.name).parent.mkdir(parents=True, exist_ok=True)
+        (root / "app" / file.name).write_bytes(media.cleaned(file))
     commit_base(root)
     if donor:
         copy(donor / "env", root / "env")

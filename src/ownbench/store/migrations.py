@@ -67,6 +67,7 @@ MIGRATIONS: tuple[str, ...] = (
         judge_output TEXT,
         judge_request TEXT,
         judge_reply TEXT,
+        counts TEXT,
         PRIMARY KEY (trial, graded, id)
     ) WITHOUT ROWID;
     """,

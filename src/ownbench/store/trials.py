@@ -11,18 +11,18 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ownbench.records import AUDIT, Grade, Outcome, Result, Transcript, Trial, Usage, Verdict
+from ownbench.records import AUDIT, Grade, Outcome, Result, TableCounts, Transcript, Trial, Usage, Verdict
 from ownbench.store import blobs
 
 _COLUMNS = ", ".join(Trial.__struct_fields__)
 _ADD_TRIAL = f"INSERT INTO trials ({_COLUMNS}) VALUES ({', '.join('?' * len(Trial.__struct_fields__))})"
-_ADD_GRADE = f"INSERT INTO grades SELECT seq{', ?' * 15} FROM trials WHERE id = ?"
+_ADD_GRADE = f"INSERT INTO grades SELECT seq{', ?' * 16} FROM trials WHERE id = ?"
 _RESULTS = """
     SELECT t.id, t.prompt_key, t.outcome, t.attempt, t.finished, t.seconds, t.usage, t.cost_usd,
            t.served_model, t.served_host, t.error,
            g.key, g.score, g.abstained, g.hard_fail, g.flags IS NOT NULL, g.grader,
            iif(g.score IS NULL, g.reason, NULL),
-           g.judge_output IS NOT NULL, g.judge_request IS NOT NULL, g.cost_usd
+           g.judge_output IS NOT NULL, g.judge_request IS NOT NULL, g.cost_usd, g.counts
     FROM trials t LEFT JOIN grades g ON g.trial = t.seq
     WHERE t.fingerprint = ? AND t.series = ?
     ORDER BY t.seq, g.graded
@@ -87,7 +87,7 @@ class Trials:
         found = []
         for row in self._db.execute(query, (trial_id,)).fetchall():
             _, graded, grade_id, key, grader, score, reason, extracted, abstained, hard_fail = row[:10]
-            flags, details, cost, *judged = row[10:]
+            flags, details, cost, *judged, counts = row[10:]
             verdict = Verdict(
                 score,
                 reason,
@@ -98,6 +98,7 @@ class Trials:
                 details=details and msgspec.json.decode(blobs.get(self._db, details)),
                 cost_usd=cost,
                 transcript=None if judged[0] is None else self._unpack(*judged),
+                table=_counts(counts),
             )
             found.append(Grade(grade_id, trial_id, key, grader, graded, verdict))
         return found
@@ -108,7 +109,8 @@ class Trials:
         flags = msgspec.json.encode(verdict.flags).decode() if verdict.flags else None
         details = blobs.put(self._db, msgspec.json.encode(verdict.details)) if verdict.details else None
         judged = self._pack(verdict.transcript) if verdict.transcript else (None, None, None)
-        evidence = (flags, details, verdict.cost_usd, *judged)
+        counts = verdict.table and msgspec.json.encode(verdict.table).decode()
+        evidence = (flags, details, verdict.cost_usd, *judged, counts)
         return (grade.graded, grade.id, grade.key, grade.grader, *opinion, *evidence, grade.trial)
 
     def _pack_work(self, transcript: Transcript) -> tuple[str | None, str | None]:
@@ -132,19 +134,23 @@ def _usage(held: str | None) -> Usage | None:
     return None if held is None else msgspec.json.decode(held, type=Usage)
 
 
+def _counts(held: str | None) -> TableCounts | None:
+    return None if held is None else msgspec.json.decode(held, type=TableCounts)
+
+
 def _result(rows: list[Any], grade_key: str) -> Result:
     trial, _, outcome, attempt, finished, seconds, usage, cost, model, host, problem = rows[0][:11]
-    score = judge_cost = None
+    score = judge_cost = table = None
     abstained = hard_fail = flagged = audit_flagged = judged = False
     for row in rows:
-        key, given, declined, breach, has_flags, grader, failure, by_judge, was_sent, paid = row[11:]
+        key, given, declined, breach, has_flags, grader, failure, by_judge, was_sent, paid, counts = row[11:]
         judged = judged or bool(was_sent)
         if paid is not None:
             judge_cost = (judge_cost or 0.0) + paid
         # A judge's failure does not undo a grade that was paid for.
         if key == grade_key and not (by_judge and given is None and score is not None):
             score, abstained, hard_fail, problem = given, bool(declined), breach is not None, failure
-            flagged = bool(has_flags)
+            flagged, table = bool(has_flags), counts
         elif grader == AUDIT and given is not None:
             audit_flagged = bool(has_flags)
     return Result(
@@ -164,4 +170,5 @@ def _result(rows: list[Any], grade_key: str) -> Result:
         problem,
         judged,
         judge_cost,
+        table and _counts(table),
     )

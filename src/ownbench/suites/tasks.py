@@ -144,6 +144,7 @@ class TaskMaker:
             **values,
         )
         _check(grader, task)
+        task = grader.completed(task)
         return msgspec.structs.replace(task, grade_key=digest((grading_hash, grader.inputs(task))))
 
     def _given(self, own: Section, key: str) -> tuple[Any, str]:
