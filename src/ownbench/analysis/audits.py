@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ownbench.analysis.report import Part
+from ownbench.analysis.parts import Part
 from ownbench.analysis.results import Results
 from ownbench.records import AUDIT, Result, Task, Verdict
 from ownbench.store import Store

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ownbench.analysis.report import Part
+from ownbench.analysis.parts import Part
 from ownbench.analysis.results import Results, cost
 from ownbench.analysis.views import of_suite
 from ownbench.errors import InputError

@@ -5,13 +5,8 @@ from typing import Any
 
 import msgspec
 
-from ownbench.records import Ending
-
-Interval = tuple[float, float]
-
-
-class Part(msgspec.Struct, frozen=True, kw_only=True):
-    """Unlike a stored record, every field is always written."""
+from ownbench.analysis.parts import Interval, Part
+from ownbench.records import Cause, Ending
 
 
 class Group(Part, frozen=True, kw_only=True):
@@ -50,6 +45,48 @@ class Served(Part, frozen=True, kw_only=True):
     model: str | None
     host: str | None
     trials: int
+
+
+class Rate(Part, frozen=True, kw_only=True):
+    count: int
+    of: int
+    rate: float | None
+    interval: Interval | None
+
+
+class ColumnAccuracy(Part, frozen=True, kw_only=True):
+    name: str
+    scored: bool
+    accuracy: float
+    cells: int
+
+
+class Failures(Part, frozen=True, kw_only=True):
+    """Why cells were wrong, on the tasks whose truth records what the sheet says."""
+
+    cells: dict[Cause, int]
+    per_chance: dict[Cause, Rate]
+    """Each kind of reasoning failure, against the cells where it could have happened."""
+    reasoning: Rate
+    """The three kinds together."""
+
+
+class TableResults(Part, frozen=True, kw_only=True):
+    """Totals over every graded trial of the table tasks."""
+
+    tables: int
+    unreadable: int
+    cell_accuracy: Rate
+    """Unlike the score, it has no penalties, and a large table counts for more than a small one."""
+    perfect: Rate
+    rows: int
+    rows_found: int
+    rows_invented: int
+    rows_repeated: int
+    blank_score: float
+    """What the right keys would score with every other cell left blank."""
+    columns: list[ColumnAccuracy]
+    failures: Failures | None
 
 
 class Standing(Part, frozen=True, kw_only=True):
@@ -95,6 +132,7 @@ class Standing(Part, frozen=True, kw_only=True):
     calibration: Calibration
     groups: list[Group]
     served: list[Served]
+    tables: TableResults | None
 
 
 class Report(Part, frozen=True, kw_only=True):

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from ownbench import stats
-from ownbench.analysis.report import Calibration, Group, Interval, Served, Spread, Standing
+from ownbench.analysis.parts import Interval
+from ownbench.analysis.report import Calibration, Group, Served, Spread, Standing
 from ownbench.analysis.results import Cell, Column, cost
+from ownbench.analysis.table_results import table_results
 from ownbench.records import Outcome, Result, Task
 from ownbench.stats import Floats
 from ownbench.suites import values_of
@@ -57,6 +59,7 @@ def standing(column: Column, interval: IntervalMethod, group_by: str) -> Standin
         calibration=_calibration(column.cells),
         groups=_groups(scored, group_by, interval),
         served=[Served(model=model, host=host, trials=n) for (model, host), n in served.most_common()],
+        tables=table_results(column),
     )
 
 
@@ -130,7 +133,7 @@ def _calibration(cells: Sequence[Cell]) -> Calibration:
         _conduct(cell.task, result, result.score)
         for cell in cells
         for result in cell.attempts
-        if result.score is not None and not cell.task.workspace
+        if result.score is not None and not (cell.task.workspace or result.table)
     )
     return Calibration(**{kind: counts[kind] for kind in Calibration.__struct_fields__})
 

@@ -1,19 +1,14 @@
 """A report as headings and tables of text, for any medium to draw."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import astuple
 
+from ownbench.analysis.cell_tables import cell_tables
 from ownbench.analysis.formats import UNKNOWN, age, dollars, duration, percent, plain_number, span
+from ownbench.analysis.parts import Table
 from ownbench.analysis.report import Report, Standing
 from ownbench.text import counted
-
-
-class Table(NamedTuple):
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
 
 
 def heading(report: Report) -> str:
@@ -22,7 +17,13 @@ def heading(report: Report) -> str:
 
 
 def tables(report: Report) -> list[Table]:
-    found = (_leaderboard(report), _groups(report), _spread(report), _calibration(report))
+    found = (
+        _leaderboard(report),
+        _groups(report),
+        *cell_tables(report.configs),
+        _spread(report),
+        _calibration(report),
+    )
     return [table for table in found if table.rows]
 
 

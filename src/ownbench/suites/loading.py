@@ -1,7 +1,7 @@
 """From a file or a folder to a suite."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ownbench.errors import InputError
 from ownbench.records import Reading, Record, Suite, SuiteInfo, Task, digest
+from ownbench.suites import master
 from ownbench.suites.documents import DOCUMENT_FORMATS, read_documents
 from ownbench.suites.project import SETTINGS_FILE, Project, expanded, is_there
 from ownbench.suites.rows import Columns
@@ -18,7 +19,8 @@ from ownbench.tabular import TABLE_FORMATS, format_of, keyed_row, read_table
 from ownbench.validation import Section, as_cell, convert, place_of, reject_unknown, require_mapping
 
 _FORMATS = (*DOCUMENT_FORMATS, *TABLE_FORMATS)
-_HEADER_KEYS = ("tasks", "from", "columns", "filter", "template", "name", "description")
+_LABELS = ("name", "description")
+_HEADER_KEYS = ("tasks", "from", "columns", "filter", "template", *_LABELS)
 _NEVER_SHARED = ("id", "prompt", "messages", "metadata")
 _NO_TASKS = "holds no tasks. A task needs a prompt and an answer, and a table a header row."
 
@@ -79,7 +81,7 @@ def _turn(file: Path, documents: list[Any]) -> tuple[bool, bool, bool]:
 
 
 def _has_header(document: Any) -> bool:
-    return isinstance(document, Section) and ("tasks" in document or "from" in document)
+    return isinstance(document, Section) and not document.keys().isdisjoint(("tasks", "from", "task_per"))
 
 
 def _suite(
@@ -143,7 +145,7 @@ class _Loader:
         if format_of(file) not in _FORMATS:
             raise InputError(f"cannot be read as a suite. Save it as one of {', '.join(_FORMATS)}.", name)
         if format_of(file) in TABLE_FORMATS:
-            if tasks := self.from_rows(self._rows(file, Section("")), Section(""), file.parent):
+            if tasks := self._from_table(file, Section(""), file.parent):
                 return tasks
             raise InputError(_NO_TASKS, name)
         self.files[file.resolve()] = self._project.digest_of(file)
@@ -158,6 +160,9 @@ class _Loader:
             (document, document.get("tasks") or []) if has_header else (Section(f"{name}:1"), document)
         )
         shared = [key for key in DOCUMENT_KEYS if ALIASES.get(key, key) not in _NEVER_SHARED]
+        if "task_per" in header:
+            reject_unknown(header, (*master.KEYS, "from", "columns", "filter", *_LABELS, *shared), "", name)
+            return self._from_master(header, file.parent)
         reject_unknown(header, (*_HEADER_KEYS, *shared), "", name)
         items = listed if isinstance(listed, list) else [listed]
         place = place_of(header, "tasks")
@@ -175,7 +180,15 @@ class _Loader:
         place = place_of(header, "from")
         for table in convert(tuple[str, ...], header.get("from") or (), "from", place):
             path = self._project.locate(table, file.parent, place)
-            tasks += self.from_rows(self._rows(path, header), header, file.parent)
+            tasks += self._from_table(path, header, file.parent)
+        return tasks
+
+    def _from_master(self, header: Section, folder: Path) -> list[Task]:
+        sheet = master.Master(self._project, header, folder)
+        path = self._project.locate(sheet.table, folder, place_of(header, "from"))
+        rows = self._rows(path, sheet.expected, ())
+        tasks = self._made(sheet.tasks(rows), sheet.shared, folder)
+        sheet.check_apart(tasks)
         return tasks
 
     def _made(self, fields: Iterable[Section], header: Section, folder: Path) -> list[Task]:
@@ -197,13 +210,17 @@ class _Loader:
         self.files |= maker.files
         return tasks
 
-    def _rows(self, path: Path, header: Section) -> Iterator[Section]:
-        name, columns = self._project.name_of(path), self._columns(header)
+    def _from_table(self, path: Path, header: Section, folder: Path) -> list[Task]:
+        columns = self._columns(header)
+        return self.from_rows(self._rows(path, columns.expected, columns.numeric), header, folder)
+
+    def _rows(self, path: Path, expected: Collection[str], numeric: Collection[str]) -> Iterator[Section]:
+        name = self._project.name_of(path)
         if format_of(path) in DOCUMENT_FORMATS:
             lists = (each if isinstance(each, list) else [each] for each in read_documents(path, name))
             rows: Iterator[Section] = (_as_row(item, name) for items in lists for item in items)
         else:
-            rows = read_table(path, name, expected=columns.expected, numeric=columns.numeric)
+            rows = read_table(path, name, expected=expected, numeric=numeric)
         self.files[path.resolve()] = self._project.digest_of(path)
         return rows
 

@@ -1,6 +1,7 @@
 """One run, trial or task in full."""
 
 import json
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from string import ascii_uppercase
@@ -11,8 +12,8 @@ import yaml
 
 from ownbench.analysis import RunDetail, TaskDetail, TrialDetail
 from ownbench.analysis.formats import UNKNOWN, dollars, duration, plain_number
-from ownbench.analysis.tables import Table
-from ownbench.records import AUDIT, Grade, Run, Transcript, Trial
+from ownbench.analysis.parts import Table
+from ownbench.records import AUDIT, Grade, Run, Transcript, Trial, WrongCell
 from ownbench.sandbox import shortened
 from ownbench.terminal.screen import Screen
 from ownbench.text import counted, excerpt
@@ -23,6 +24,8 @@ Detail = RunDetail | TrialDetail | TaskDetail
 # In bytes. --json has the whole of each.
 _SHOWN_STEP = 4000
 _SHOWN_LOG = 8000
+_SHOWN_CELLS = 100
+_BASE64 = re.compile(rb'(?:(?<="data":")|(?<=;base64,))[A-Za-z0-9+/]{100,}={0,2}')
 
 
 def as_document(detail: Detail) -> dict[str, Any]:
@@ -102,7 +105,8 @@ def _print_work(screen: Screen, transcript: Transcript) -> None:
     if transcript.by_hand:
         screen.section("By hand", _as_yaml(msgspec.to_builtins(transcript.by_hand)))
     if transcript.request and not transcript.steps:
-        screen.section("Request", _as_yaml(json.loads(transcript.request)))
+        brief = _BASE64.sub(lambda found: b"[%d bytes]" % (len(found[0]) * 3 // 4), transcript.request)
+        screen.section("Request", _as_yaml(json.loads(brief)))
     for number, step in enumerate(transcript.steps, 1):
         title = {"said": "the model says", "call": f"it calls {step.tool}", "result": "the result"}[step.kind]
         screen.section(f"Step {number}: {title}", shortened(step.command or step.text, _SHOWN_STEP))
@@ -136,8 +140,27 @@ def _print_grades(screen: Screen, grades: Sequence[Grade]) -> None:
             lines.append(f"Extracted: {verdict.extracted}")
         title = f"{which}: {plain_number(verdict.score)} ({grade.grader})"
         screen.section("Audit" if grade.grader == AUDIT else title, "\n".join(lines))
+        if grade is present and details.get("wrong_cells"):
+            screen.table(_wrong_cells(msgspec.convert(details["wrong_cells"], list[WrongCell])), words=6)
         if grade is present and verdict.score != 1 and details.get("log"):
             screen.section("Grading log", shortened(details["log"], _SHOWN_LOG).rstrip())
+
+
+def _wrong_cells(cells: Sequence[WrongCell]) -> Table:
+    rows = [
+        [
+            ", ".join(cell.row.values()),
+            cell.column if cell.scored else f"{cell.column} (not scored)",
+            excerpt(" or ".join(each or "(blank)" for each in cell.expected), 40),
+            "(no row)" if cell.given is None else excerpt(cell.given, 40) or "(blank)",
+            UNKNOWN if cell.literal is None else excerpt(cell.literal, 40) or "(blank)",
+            cell.cause or UNKNOWN,
+        ]
+        for cell in cells[:_SHOWN_CELLS]
+    ]
+    more = f", of which --json has more than these {len(rows)}" if len(rows) < len(cells) else ""
+    header = ["row", "column", "expected", "given", "the sheet says", "cause"]
+    return Table(counted(len(cells), "wrong cell") + more, header, rows)
 
 
 def _print_task(screen: Screen, detail: TaskDetail) -> None:
@@ -146,6 +169,8 @@ def _print_task(screen: Screen, detail: TaskDetail) -> None:
     turns = [f"[{turn.role}] {turn.content}" for turn in task.history]
     choices = [f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, task.choices, strict=False)]
     screen.section("Prompt", "\n".join([*turns, task.prompt, *choices]))
+    if task.files:
+        screen.section("Files", "\n".join(f"{file.name} ({file.path})" for file in task.files))
     if task.answers:
         screen.section("Answer", "\nor\n".join(task.answers))
     rows = [

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from ownbench.analysis import Audit, Report
 from ownbench.analysis.formats import UNKNOWN, dollars
-from ownbench.analysis.tables import Table, footing, heading, tables
+from ownbench.analysis.parts import Table
+from ownbench.analysis.tables import footing, heading, tables
 from ownbench.running import Estimate
 from ownbench.terminal.screen import Screen
 from ownbench.text import counted

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from ownbench.analysis.tables import Table
+from ownbench.analysis.parts import Table
 from ownbench.text import printable
 
 _GAP = 2
