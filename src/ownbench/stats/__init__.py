@@ -8,14 +8,21 @@ from ownbench.stats.intervals import (
     is_lopsided,
     weighted_mean,
 )
+from ownbench.stats.paired import ALPHA, FEWEST_TASKS, Paired, holm, is_decided, paired
 from ownbench.stats.passes import pass_at, pass_hat
 
 __all__ = [
+    "ALPHA",
+    "FEWEST_TASKS",
     "Floats",
     "Interval",
+    "Paired",
     "beta_interval",
     "bootstrap_interval",
+    "holm",
+    "is_decided",
     "is_lopsided",
+    "paired",
     "pass_at",
     "pass_hat",
     "weighted_mean",

@@ -1,0 +1,85 @@
+"""Whether two configurations differ, from their scores on the same tasks."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from ownbench.stats.intervals import Floats, Interval, weighted_mean
+from ownbench.stats.sign_flips import ROUNDING, sign_flip
+
+Method = Literal["pseudo-task", "sign-flip"]
+
+ALPHA = 0.05
+FEWEST_TASKS = 10
+"""With fewer, no winner is named."""
+
+# Five signs that all agree have a p-value of 0.0625, so flipping them can show nothing.
+_FEWEST_TO_FLIP = 6
+
+
+class Paired(NamedTuple):
+    difference: float
+    """The first less the second, weighted by points."""
+    interval: Interval
+    """It leaves out 0 exactly when the p-value is under alpha."""
+    p_value: float
+    decided: bool
+    """Whether a winner may be named."""
+    tasks: int
+    method: Method
+
+
+def paired(
+    first: Floats, second: Floats, points: Floats, attempts: Floats, *, alpha: float = ALPHA, seed: int = 0
+) -> Paired:
+    """Compare two sets of task means, for one task or more.
+
+    `attempts` holds the score of every attempt behind them, in any order. If each is 0 or 1 the method is
+    the pseudo-task test, and otherwise the sign-flip test, which sees small steady gaps in graded scores.
+    """
+    differences = np.where(np.abs(first - second) < ROUNDING, 0.0, first - second)
+    method: Method = "pseudo-task"
+    if _all_or_nothing(attempts) or np.count_nonzero(differences) < _FEWEST_TO_FLIP:
+        repeats_agree = _all_or_nothing(first) and _all_or_nothing(second)
+        (low, high), p_value = _pseudo_task(differences, points, 1 if repeats_agree else 0.5, 1, alpha)
+    elif np.ptp(differences) < ROUNDING:  # flipping would give an interval of no width
+        (low, high), p_value = _pseudo_task(differences, points, 1, abs(differences[0]), alpha)
+    else:
+        method = "sign-flip"
+        (low, high), p_value = sign_flip(differences, points, alpha, seed)
+    difference = weighted_mean(differences, points)
+    interval = max(-1.0, min(low, difference)), min(1.0, max(high, difference))
+    tasks = len(differences)
+    return Paired(difference, interval, p_value, is_decided(p_value, tasks, alpha), tasks, method)
+
+
+def is_decided(p_value: float, tasks: int, alpha: float = ALPHA) -> bool:
+    """Whether a winner may be named. Among many comparisons, give it a p-value from `holm`."""
+    return p_value < alpha and tasks >= FEWEST_TASKS
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's adjusted p-values, in the order given: any false winner among them has a chance of alpha."""
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return [min(1.0, float(each)) for each in adjusted]
+
+
+def _all_or_nothing(scores: Floats) -> bool:
+    return bool(((scores == 0) | (scores == 1)).all())
+
+
+def _pseudo_task(
+    differences: Floats, points: Floats, count: float, gap: float, alpha: float
+) -> tuple[Interval, float]:
+    """A normal test, after adding for each side `count` tasks of typical weight that it wins by `gap`."""
+    weights = points * points.sum() / (points**2).sum()  # these sum to the effective number of tasks
+    size = weights.sum() + 2 * count
+    mean = (weights * differences).sum() / size
+    squares = (weights**2 * (differences - mean) ** 2).sum() + 2 * count * (gap**2 + mean**2)
+    error = np.sqrt(squares / (size * (size - 1)))
+    reach = -ndtri(alpha / 2) * error
+    return (float(mean - reach), float(mean + reach)), float(2 * ndtr(-abs(mean) / error))
