@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from ownbench.errors import InputError
 from ownbench.records import Config
 from ownbench.suites import Configs, Project
-from ownbench.suites.tasks import KEYS
+from ownbench.suites.fields import KEYS
 
 TASK = "prompt: Q\nanswer: A\n"
 TABLE = "prompt,answer\nQ,A\n"

@@ -1,10 +1,9 @@
-"""Images, PDFs and text, made fit to show to a model."""
+"""Images, PDFs and text, made fit to show to a model.
 
-from pathlib import Path
+Every command imports this package, so the libraries that read images and PDFs are imported on first use.
+"""
 
-from ownbench.records import Attachment
+from ownbench.media.checking import examined
+from ownbench.media.cleaning import cleaned
 
-
-def cleaned(file: Attachment) -> bytes:
-    """The file as an agent finds it: upright, and with no metadata."""
-    return Path(file.path).read_bytes()
+__all__ = ["cleaned", "examined"]

@@ -1,6 +1,6 @@
 """The frozen types that every other package speaks in."""
 
-from ownbench.records.attachment import Attachment, portable
+from ownbench.records.attachment import Attachment, Downscale, Size, portable
 from ownbench.records.base import (
     Amount,
     Count,
@@ -34,6 +34,7 @@ __all__ = [
     "ColumnCount",
     "Config",
     "Count",
+    "Downscale",
     "Effort",
     "Ending",
     "Entrant",
@@ -55,6 +56,7 @@ __all__ = [
     "Run",
     "Service",
     "Share",
+    "Size",
     "Spend",
     "Step",
     "Suite",

@@ -11,10 +11,11 @@ from ownbench.errors import InputError
 from ownbench.records import Reading, Record, Suite, SuiteInfo, Task, digest
 from ownbench.suites import master
 from ownbench.suites.documents import DOCUMENT_FORMATS, read_documents
+from ownbench.suites.fields import ALIASES, DOCUMENT_KEYS, canonical
 from ownbench.suites.project import SETTINGS_FILE, Project, expanded, is_there
 from ownbench.suites.rows import Columns
 from ownbench.suites.selection import filtered_rows
-from ownbench.suites.tasks import ALIASES, DOCUMENT_KEYS, TaskMaker, canonical
+from ownbench.suites.tasks import TaskMaker
 from ownbench.tabular import TABLE_FORMATS, format_of, keyed_row, read_table
 from ownbench.validation import Section, as_cell, convert, place_of, reject_unknown, require_mapping
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ownbench.errors import InputError, suggestion
 from ownbench.suites.documents import parse_yaml
-from ownbench.suites.tasks import ALIASES, KEYS, json_list
+from ownbench.suites.fields import ALIASES, KEYS, json_list
 from ownbench.text import column_key
 from ownbench.validation import Section, as_cell, require_sound
 
@@ -58,7 +58,7 @@ class Columns:
         for field, column in layout.fields.items():
             if (cell := row[column]) not in ("", None):
                 require_sound(cell, column, row.place)
-                packed = field in ("grader", "choices", "messages") and isinstance(cell, str)
+                packed = field in ("grader", "choices", "messages", "files") and isinstance(cell, str)
                 fields[field] = _unpacked(field, cell, row.place) if packed else cell
         if "prompt" in layout.fields and "prompt" not in fields and "messages" not in fields:
             problem = f'this task has no prompt: "{layout.fields["prompt"]}" is empty.'

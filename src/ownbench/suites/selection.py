@@ -8,7 +8,7 @@ from typing import Any
 
 from ownbench.errors import InputError, suggestion
 from ownbench.records import Task, digest
-from ownbench.suites.tasks import split_tags
+from ownbench.suites.fields import split_tags
 from ownbench.tabular import keyed_row
 from ownbench.text import column_key
 from ownbench.validation import Section, as_cell

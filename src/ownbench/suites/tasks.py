@@ -1,8 +1,6 @@
 """From a task's fields, as they were written, to a checked `Task`."""
 
-import re
 from collections.abc import Mapping
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -10,78 +8,19 @@ import msgspec
 
 from ownbench.errors import InputError
 from ownbench.graders import GRADERS, Golden, Grader, usual_grader
-from ownbench.records import Grading, Message, Task, digest
-from ownbench.suites import golden
+from ownbench.records import Attachment, Grading, Task, digest, portable
+from ownbench.suites import attachments, golden
+from ownbench.suites.fields import conversation_of, json_list, plain_fields, typed_metadata
 from ownbench.suites.project import Project
-from ownbench.tabular import json_decoder, keyed_row
 from ownbench.templates import PROMPT_NAMES, listing, template
 from ownbench.text import excerpt
 from ownbench.validation import (
-    Bare,
     Section,
     as_cell,
-    as_data,
     as_text,
     build,
     convert,
-    convert_field,
-    fields_of,
-    place_of,
-    reject_unknown,
-    require_mapping,
 )
-
-ALIASES = {"question": "prompt", "input": "prompt", "expected": "answer", "target": "answer"}
-_AS_WRITTEN = (
-    "choices",
-    "system",
-    "reference",
-    "points",
-    "pass_threshold",
-    "must_pass",
-    "max_tokens",
-    "timeout",
-    "title",
-    "category",
-    "difficulty",
-    "tags",
-    "human_minutes",
-    "notes",
-)
-KEYS = ("id", "prompt", "messages", "answer", "grader", *_AS_WRITTEN, "metadata")
-DOCUMENT_KEYS = (*KEYS, "date", *golden.KEYS, *ALIASES)
-"""In a table, the further ones are too common as columns to mean more than metadata."""
-_LABELS = ("id", "title", "category", "difficulty")
-_decode = json_decoder().decode
-
-
-def json_list(cell: str) -> list[Any] | None:
-    """The list that a cell holds as JSON, if it does."""
-    try:
-        return _decode(cell) if cell.startswith("[") else None
-    except (ValueError, RecursionError, InputError):
-        return None
-
-
-def split_tags(text: str) -> list[str]:
-    listed = json_list(text)
-    tags = re.split("[,;|]", text) if listed is None else [as_cell(tag) for tag in listed]
-    return [tag.strip() for tag in tags if tag.strip()]
-
-
-def canonical(written: Mapping[str, Any], place: str) -> Section:
-    """A task from a document, under its fields' own names. An unknown key is an error."""
-    reject_unknown(written, DOCUMENT_KEYS, "", place)
-    fields = Section(place_of(written, fallback=place))
-    for key, value in written.items():
-        field = ALIASES.get(key, key)
-        if field in fields:
-            raise InputError(
-                f'"{key}" gives the {field} a second time. Keep one.', place_of(written, key, place)
-            )
-        if value is not None:
-            fields[field], fields.places[field] = value, place_of(written, key, place)
-    return fields
 
 
 class TaskMaker:
@@ -91,16 +30,17 @@ class TaskMaker:
         self, project: Project, folder: Path, defaults: Section, source: str | None, prompt_from_columns: bool
     ) -> None:
         self.files: dict[Path, str] = {}
-        """The hash of each file that a grader names."""
+        """The hash of each file that a task or its grader names."""
         self._project = project
         self._folder = folder
         self._defaults = defaults
-        self._shared = _plain_fields(defaults)
+        self._shared = plain_fields(defaults)
         if "system" in self._shared:
             self._shared["suite_system"] = self._shared.pop("system")
         self._template = source
         self._prompt_from_columns = prompt_from_columns
         self._gradings: dict[str, tuple[Grading, Grader, str]] = {}
+        self._attachments: dict[tuple[tuple[str, ...], bool], tuple[Attachment, ...]] = {}
 
     def make(self, own: Section) -> Task:
         try:
@@ -111,9 +51,9 @@ class TaskMaker:
             raise InputError("is nested too deeply. Flatten it.", own.place) from None
 
     def _make(self, own: Section) -> Task:
-        values = self._shared | _plain_fields(own)
+        values = self._shared | plain_fields(own)
         if "metadata" in own:
-            values["metadata"] = _metadata(own["metadata"], own.place_of("metadata")) or None
+            values["metadata"] = typed_metadata(own["metadata"], own.place_of("metadata")) or None
         values |= self._conversation(own, values)
 
         spec, spec_place = self._given(own, "grader")
@@ -128,6 +68,8 @@ class TaskMaker:
         if grading is None:
             grading = self._grading(usual_grader(answers, values.get("choices", ())), own.place)
         shared, grader, grading_hash = grading
+        if "files" in own or "files" in self._defaults:
+            values["files"] = self._attached(own, shared)
 
         if in_repository:
             private = [
@@ -151,6 +93,20 @@ class TaskMaker:
         source = own if key in own else self._defaults
         return source.get(key), source.place_of(key)
 
+    def _attached(self, own: Section, grading: Grading) -> tuple[Attachment, ...]:
+        written, place = self._given(own, "files")
+        entries = convert(tuple[str, ...], written, "files", place)
+        hidden, hidden_place = self._given(own, "opaque_names")
+        opaque = convert(bool, hidden or False, "opaque_names", hidden_place)
+        if (entries, opaque) not in self._attachments:
+            gathered = attachments.gathered(self._project, entries, self._folder, place, opaque=opaque)
+            self._attachments[entries, opaque] = gathered
+            self.files |= {Path(file.path): file.content for file in gathered}
+        files = self._attachments[entries, opaque]
+        answers = {path: self.files[path] for path in map(Path, (grading.files or {}).values())}
+        attachments.refuse_answers(self._project, files, answers, (own.place, self._defaults.place))
+        return files
+
     def _conversation(self, own: Section, values: Mapping[str, Any]) -> dict[str, Any]:
         prompt, messages = own.get("prompt"), own.get("messages")
         if isinstance(prompt, list) and messages is None:
@@ -159,7 +115,7 @@ class TaskMaker:
             prompt = convert(str, prompt, "prompt", own.place_of("prompt"))
         found: dict[str, Any] = {}
         if messages is not None:
-            found = _turns(messages, prompt, own.place_of("messages"))
+            found = conversation_of(messages, prompt, own.place_of("messages"))
             if "system" in found and "system" in own:
                 raise InputError(
                     "the system prompt is given here and in messages. Keep one.", own.place_of("system")
@@ -204,45 +160,11 @@ class TaskMaker:
         return self._gradings[key]
 
 
-def _plain_fields(fields: Section) -> dict[str, Any]:
-    """Those that become a task's fields with no more than a change of type."""
-    values: dict[str, Any] = {}
-    for key, value in fields.items():
-        if key in _LABELS:
-            values[key] = convert(str, value, key, fields.place_of(key)).strip() or None
-        elif key == "date":
-            values[key] = _date(convert(str, value, key, fields.place_of(key)), fields.place_of(key))
-        elif key in _AS_WRITTEN:
-            listed = split_tags(value) if key == "tags" and isinstance(value, str) else value
-            values[key] = convert_field(fields_of(Task)[key], listed, key, fields.place_of(key))
-    if not all(map(str.strip, values.get("choices") or ())):
-        raise InputError("one of the choices is empty. Fill it in.", fields.place_of("choices"))
-    return values
-
-
-def _date(written: str, place: str) -> str:
-    try:
-        return date.fromisoformat(written.strip()).isoformat()
-    except ValueError:
-        raise InputError(f'write the date "{excerpt(written)}" as YYYY-MM-DD.', place) from None
-
-
-def _metadata(written: Any, place: str) -> dict[str, Any]:
-    values = require_mapping(written, "metadata", place)
-    return {name: _as_typed(value) for name, value in keyed_row(values, place).items()}
-
-
-def _as_typed(value: Any) -> Any:
-    """A template shows what was typed, so 1.10 cannot become the number 1.1."""
-    data = as_data(value)
-    respelt = isinstance(value, Bare) and not isinstance(data, bool) and str(data) != value
-    return str(value) if respelt else data
-
-
 def _default_id(values: Mapping[str, Any]) -> str:
     shown = [values["prompt"], *filter(None, map(values.get, ("history", "choices", "system")))]
     start = [values["workspace"].tree] if "workspace" in values else []
-    return digest(shown + start)[:12]
+    files = [portable(values["files"])] if values.get("files") else []
+    return digest(shown + start + files)[:12]
 
 
 def _grader(spec: Any, place: str) -> tuple[str, Grader]:
@@ -273,18 +195,6 @@ def _answers(answer: Any, kind: str | None, place: str) -> tuple[str, ...]:
     items = answer if isinstance(answer, list | tuple) else [answer]
     listed = [text for item in items if (text := convert(str, item, "answer", place)).strip()]
     return tuple(listed if kind and GRADERS[kind].verbatim else map(str.strip, listed))
-
-
-def _turns(messages: Any, prompt: str | None, place: str) -> dict[str, Any]:
-    turns: list[Message] = list(convert(tuple[Message, ...], messages, "messages", place))
-    found = {"system": turns.pop(0).content} if turns and turns[0].role == "system" else {}
-    if prompt is not None:
-        turns.append(Message("user", prompt))
-    if any(turn.role == "system" for turn in turns):
-        raise InputError("only the first message can be a system message. Move it there.", place)
-    if not turns or turns[-1].role != "user":
-        raise InputError("the last message must be the user's. Put the expected reply under answer.", place)
-    return found | {"history": tuple(turns[:-1]), "prompt": turns[-1].content}
 
 
 def _check(grader: Grader, task: Task) -> None:

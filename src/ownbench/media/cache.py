@@ -1,0 +1,40 @@
+"""What took long to work out, kept on disk. Without a cache that can be written, it is worked out again."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from ownbench.records import digest, new_id
+
+_VERSION = 1
+"""Raise this with any change to what is kept."""
+_LOCKS = [threading.Lock() for _ in range(256)]
+
+
+def cached(key: object, make: Callable[[], bytes]) -> bytes:
+    """Attempts that start together wait for the first of them, so `make` must not call this again."""
+    name = digest((_VERSION, key))
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "ownbench")
+    path = Path(os.environ.get("OWNBENCH_CACHE") or usual).expanduser() / "media" / name
+    with _LOCKS[int(name[:2], 16)]:
+        with contextlib.suppress(OSError):
+            if kept := path.read_bytes():  # a crash can leave it empty
+                return kept
+        made = make()
+        with contextlib.suppress(OSError):
+            _keep(path, made)
+        return made
+
+
+def _keep(path: Path, data: bytes) -> None:
+    """It appears whole or not at all, and only its owner can read it."""
+    path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    draft = path.with_suffix(f".{new_id()}")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

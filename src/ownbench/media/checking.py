@@ -1,0 +1,71 @@
+"""Reading a file through once, so that a bad one is refused before any call."""
+
+import stat
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from ownbench.errors import InputError
+from ownbench.media import formats
+from ownbench.media.cache import cached
+from ownbench.records import Attachment, path_digest
+from ownbench.tabular import read_text
+
+_IMAGE_ENDINGS = {
+    *(".jpg", ".jpeg", ".png", ".gif", ".webp", ".tif", ".tiff"),
+    *(".bmp", ".heic", ".heif", ".avif", ".jp2"),
+}
+_TEXT_ENDINGS = {".txt", ".md", ".csv", ".tsv", ".json", ".jsonl", ".yaml", ".yml", ".xml", ".html"}
+_decode = msgspec.json.Decoder(tuple[Attachment, ...]).decode
+
+
+def examined(path: Path) -> tuple[Attachment, ...]:
+    """The file, or each page of a TIFF, as yet without a name. Raises `InputError`, without a place.
+
+    A file that has not been touched since it was last examined is not read again.
+    """
+    try:
+        found = path.stat()
+        if not stat.S_ISREG(found.st_mode):
+            raise InputError("is not a plain file. Leave it out.")
+        if not found.st_size:
+            raise InputError("is empty. Copy it again, or leave it out.")
+        if found.st_size > formats.MOST_BYTES:
+            raise InputError(f"holds more than {formats.MOST_BYTES >> 20} MiB. Split it, or save it smaller.")
+        state = ascii(path), found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+        files = _decode(cached(state, lambda: msgspec.json.encode(_read(path))))
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror}). Check its path and permissions.") from None
+    return tuple(replace(file, path=str(path)) for file in files)
+
+
+def _read(path: Path) -> list[Attachment]:
+    file = Attachment(name="", media_type=formats.OTHER, content=path_digest(path))
+    data, ending = path.read_bytes(), path.suffix.lower()
+    if formats.is_image(data):
+        from ownbench.media import images
+
+        kind, sizes = images.measured(data)
+        return [replace(file, media_type=kind, page=page, sizes=(size,)) for page, size in enumerate(sizes)]
+    if formats.is_pdf(data) or (ending == ".pdf" and b"%PDF-" in data[:1024]):
+        from ownbench.media import pdfs
+
+        sizes, text_bytes = pdfs.measured(data)
+        return [replace(file, media_type=formats.PDF, sizes=tuple(sizes), text_bytes=text_bytes)]
+    if ending == ".pdf" or ending in _IMAGE_ENDINGS:
+        what = "a PDF" if ending == ".pdf" else "an image"
+        if data.startswith(b"version https://git-lfs"):
+            raise InputError(f"is a Git LFS pointer, not {what}. Run: git lfs pull")
+        raise InputError(f"is not {what}, or is damaged. Copy it again, or mend its name.")
+    if data.startswith(b"\x1f\x8b"):  # which would be read as the text inside it
+        return [file]
+    try:
+        text = read_text(path, "")
+    except InputError as error:
+        if ending in _TEXT_ENDINGS:
+            raise InputError(error.problem) from None
+        return [file]
+    if not text.strip():
+        raise InputError("is empty. Copy it again, or leave it out.")
+    return [replace(file, media_type=formats.TEXT, text_bytes=len(text.encode()))]

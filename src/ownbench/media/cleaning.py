@@ -1,0 +1,33 @@
+"""A task's file, as it leaves this machine or lies in a workspace."""
+
+from functools import partial
+from pathlib import Path
+
+from ownbench.media.cache import cached
+from ownbench.records import Attachment, path_digest
+
+
+def cleaned(file: Attachment) -> bytes:
+    """An image or a PDF upright and with no metadata, or any other file as it is. Raises `OSError`."""
+    if file.is_image or file.is_pdf:
+        return cached(("cleaned", file.content, file.page), partial(_cleaned, file))
+    return unchanged(file).read_bytes()
+
+
+def unchanged(file: Attachment) -> Path:
+    """Where the original lies. A trial is kept under its hash, so it must still have that hash."""
+    path = Path(file.path)
+    if not path.is_file() or path_digest(path) != file.content:
+        raise OSError(f"{path} has changed or gone since the suite was read. Run again.")
+    return path
+
+
+def _cleaned(file: Attachment) -> bytes:
+    data = unchanged(file).read_bytes()
+    if file.is_pdf:
+        from ownbench.media import pdfs
+
+        return pdfs.cleaned(data)
+    from ownbench.media import images
+
+    return images.cleaned(data, file.page)

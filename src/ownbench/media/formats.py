@@ -1,0 +1,32 @@
+"""What a file is, going by its first bytes, and how large it may be."""
+
+import re
+
+JPEG, PNG, PDF, TEXT, OTHER = (
+    "image/jpeg",
+    "image/png",
+    "application/pdf",
+    "text/plain",
+    "application/octet-stream",
+)
+ENDINGS = {JPEG: (".jpg", ".jpeg"), PNG: (".png",), PDF: (".pdf",)}
+"""The truthful endings of a name. The first is given to a file that has none of them."""
+
+MOST_BYTES = 100 << 20
+MOST_PIXELS = 120_000_000
+MOST_PAGES = 500
+
+_IMAGE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG\r\n|GIF8[79]a|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM....\0\0\0\0|\0\0\0\x0cjP  "
+    rb"|....ftyp(hei[cxms]|hev[cx]|m[is]f1|avi[fs])",
+    re.S,
+)
+_PDF = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-")
+
+
+def is_image(data: bytes) -> bool:
+    return bool(_IMAGE.match(data))
+
+
+def is_pdf(data: bytes) -> bool:
+    return bool(_PDF.match(data))
