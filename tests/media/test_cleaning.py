@@ -91,7 +91,7 @@ def test_a_pdf_loses_its_own_metadata_and_that_of_its_scans(examined):
     data = media.cleaned(examined(original.getvalue())[0])
 
     reader = pypdf.PdfReader(io.BytesIO(data))
-    assert not (reader.metadata or reader.xmp_metadata or reader.attachments)
+    assert (reader.metadata, reader.xmp_metadata, dict(reader.attachments)) == (None, None, {})
     assert b"north" not in data
     assert [red_corners(page.images[0].image) for page in reader.pages] == [UPRIGHT, UPRIGHT]
 
