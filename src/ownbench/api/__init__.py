@@ -2,11 +2,15 @@
 
 from ownbench.analysis import Audit, Report, Standing, TrialLine
 from ownbench.api.curating import check, mine
+from ownbench.api.exchanging import export
 from ownbench.api.reading import report, runs, show, trials
 from ownbench.api.recording import record
+from ownbench.api.redacting import redact
 from ownbench.api.running import audit, estimate, grade, run, run_async
 from ownbench.curation.checking import Check
 from ownbench.curation.mining import Mining
+from ownbench.curation.redaction import Redaction
+from ownbench.exchange import Export
 from ownbench.records import Task
 from ownbench.running import Estimate
 
@@ -14,7 +18,9 @@ __all__ = [
     "Audit",
     "Check",
     "Estimate",
+    "Export",
     "Mining",
+    "Redaction",
     "Report",
     "Standing",
     "Task",
@@ -22,9 +28,11 @@ __all__ = [
     "audit",
     "check",
     "estimate",
+    "export",
     "grade",
     "mine",
     "record",
+    "redact",
     "report",
     "run",
     "run_async",

@@ -1,38 +1,44 @@
-import sys
-from itertools import chain, islice
-from pathlib import Path
+from typing import Any
 
 import click
 
-from ownbench.cli.shared import json_option, run_option, suite_argument
+from ownbench.cli.shared import filter_option, json_option, reading_options, run_option, suite_argument
 
 
 @click.command()
 @suite_argument
 @click.option(
-    "--format", "form", type=click.Choice(["jsonl", "csv"]), help="By default as --out ends, or else jsonl."
+    "--format",
+    "form",
+    metavar="NAME",
+    help="Trials: jsonl, csv or atif. Tasks: harbor. By default as --out ends, or else jsonl.",
 )
 @click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), help="The file to write, in place of stdout."
+    "--out",
+    type=click.Path(),
+    help="The file to write in place of stdout, or a new folder for atif and harbor.",
 )
 @run_option
+@filter_option
+@reading_options
 @json_option
-def export(suite: str | None, run: str | None, form: str | None, out: Path | None, as_json: bool) -> None:
-    """Write every trial, with its reply and grade.
+def export(form: str | None, as_json: bool, **arguments: Any) -> None:
+    """Write every trial with its reply and grade, or the tasks.
 
     SUITE is the one last run unless named.
     """
     from ownbench import api
-    from ownbench.api.reading import refuse_own_files
-    from ownbench.exchange import replacing, write_trials
+    from ownbench.exchange import FORMATS
+    from ownbench.terminal.screen import Screen, print_json
+    from ownbench.text import counted
 
-    form = "json" if as_json else form or ("csv" if out and out.suffix.lower() == ".csv" else "jsonl")
-    lines = api.trials(suite, run=run)
-    lines = chain(list(islice(lines, 1)), lines)  # any error comes before the first byte
-    if out is None:
-        write_trials(sys.stdout, lines, form)
-        return
-    refuse_own_files(out)
-    with replacing(out) as file:
-        write_trials(file, lines, form)
-    click.echo(f"Wrote {out}", err=True)
+    trials_as_json = as_json and form in (None, "jsonl", "csv", "json")
+    done = api.export(format="json" if trials_as_json else form, **arguments)
+    if as_json and not trials_as_json:
+        print_json(done)
+    screen = Screen(stderr=True)
+    for each in done.skipped:
+        screen.line(f"Left out {each.id}: {each.reason}", "yellow")
+    if done.out:
+        wrote = f"Wrote {counted(done.written, FORMATS[done.format].holds)} to {done.out}"
+        screen.line(f"{wrote}. {done.caution}" if done.caution else wrote)

@@ -1,5 +1,6 @@
-"""Results in and out."""
+"""Results and tasks, in and out. `formats` lists what can be written."""
 
-from ownbench.exchange.export import replacing, write_trials
+from ownbench.exchange.formats import FORMATS, format_named, write
+from ownbench.exchange.protocol import Export
 
-__all__ = ["replacing", "write_trials"]
+__all__ = ["FORMATS", "Export", "format_named", "write"]

@@ -1,0 +1,94 @@
+"""Results and tasks, in and out."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from ownbench import exchange
+from ownbench.analysis import Results
+from ownbench.api.reading import SuiteName, refuse_own_files, stored_results
+from ownbench.errors import InputError
+from ownbench.exchange import Export
+from ownbench.records import Reading, Run, Suite
+from ownbench.store import Store, open_store
+from ownbench.suites import Project, load_suite, select
+from ownbench.suites.project import expanded
+from ownbench.validation import as_data
+
+
+def export(
+    suite: SuiteName = None,
+    *,
+    format: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    run: str | None = None,
+    filters: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    template: str | None = None,
+    grader: str | Mapping[str, Any] | None = None,
+) -> Export:
+    """Write a suite's trials (jsonl, csv, json, atif) or its tasks (harbor). With no `out`, to stdout.
+
+    `run` narrows the trials to one run's. `filters` and what follows it say how to read the tasks.
+    """
+    project = Project.find()
+    target = None if out is None else expanded(os.fspath(out))
+    name = exchange.format_named(format, target)
+    given = {"columns": as_data(columns), "template": template, "grader": as_data(grader)}
+    reading = {key: value for key, value in given.items() if value}
+    if exchange.FORMATS[name].holds == "task":
+        if run is not None:
+            raise InputError(f"{name} holds the tasks as they now stand, and no run. Remove it.", "--run")
+    elif filters or reading:
+        raise InputError(
+            f"{name} holds trials. Remove --filter, --column, --template and --grader, which are for tasks."
+        )
+    if target:
+        refuse_own_files(target)
+    with open_store(project.store) as store:
+        return exchange.write(name, _Source(project, store, suite, run, filters, reading, target), target)
+
+
+@dataclass(frozen=True)
+class _Source:
+    project: Project
+    store: Store
+    named: SuiteName
+    run: str | None
+    filters: Sequence[str]
+    reading: Mapping[str, Any]
+    out: Path | None
+
+    @property
+    def has_judge(self) -> bool:
+        return bool(self.project.settings.get("judge") or (self._last_run and self._last_run.judge))
+
+    def results(self) -> Results:
+        return stored_results(self.project, self.store, self.named, self.run)
+
+    def suite(self) -> Suite:
+        """Its rows are read as in its last run, unless told otherwise."""
+        last = self._last_run
+        if last and last.suite.files is None:
+            suite = self.store.runs.suite(last)  # it was made in Python
+        else:
+            usual = self.project.root / last.suite.name if last else self.project.default_suite
+            path = usual if self.named is None else expanded(os.fspath(self.named))
+            if self.out and self.out.resolve().is_relative_to(path.resolve()):
+                raise InputError("is inside the suite. Name a folder outside it.", str(self.out))
+            reading = replace(last.suite.reading if last else Reading(), **self.reading)
+            suite = load_suite(self.project, path, reading)
+        return replace(suite, tasks=tuple(select(suite.tasks, self.filters)))
+
+    @cached_property
+    def _last_run(self) -> Run | None:
+        runs = self.store.runs.graded()
+        if self.named is not None:
+            bare, path = os.fspath(self.named), self.project.name_of(Path(self.named))
+            runs = [run for run in runs if run.suite.name == (bare if run.suite.files is None else path)]
+        return runs[-1] if runs else None

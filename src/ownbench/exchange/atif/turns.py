@@ -1,0 +1,63 @@
+"""From a flat list of steps to the model's turns, with each result beside its call."""
+
+from dataclasses import dataclass, field
+
+from ownbench.exchange.atif import wire
+from ownbench.records import Step, Transcript
+
+
+@dataclass
+class Call:
+    step: Step
+    expected: str | None
+    """Its result according to the last request, which tells parallel calls of one tool apart."""
+    result: Step | None = None
+
+
+@dataclass
+class Turn:
+    reasoning: str = ""
+    texts: list[str] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    strays: list[Step] = field(default_factory=list)
+    """Results whose call is not known."""
+
+
+def turns_of(transcript: Transcript) -> list[Turn]:
+    turns: list[Turn] = []
+    previous = "result"
+    for step, seen in zip(transcript.steps, wire.sightings(transcript), strict=True):
+        opens = seen.opens_turn if seen else step.kind == "said"
+        if not turns or (step.kind != "result" and (opens or previous == "result")):
+            turns.append(Turn(seen.reasoning if seen else ""))
+        if step.kind == "said":
+            turns[-1].texts.append(step.text)
+        elif step.kind == "call":
+            turns[-1].calls.append(Call(step, seen.result if seen else None))
+        elif call := _answered_by(step, turns):
+            call.result = step
+        else:
+            turns[-1].strays.append(step)
+        previous = step.kind
+    if (output := transcript.output).strip() and not any(_says(turn, output) for turn in turns):
+        turns.append(Turn("" if turns else wire.last_reasoning(transcript), [output]))
+    elif not turns and transcript.reply:
+        turns.append(Turn(wire.last_reasoning(transcript)))
+    return turns
+
+
+def _answered_by(result: Step, turns: list[Turn]) -> Call | None:
+    """The latest turn comes first, since a call that was cut off is never answered."""
+    waiting = [
+        call
+        for turn in reversed(turns)
+        for call in turn.calls
+        if call.result is None and result.tool in (None, call.step.tool)
+    ]
+    certain = (call for call in waiting if wire.is_same(result.text, call.expected))
+    return next(certain, waiting[0] if waiting else None)
+
+
+def _says(turn: Turn, output: str) -> bool:
+    wholes = ("".join(turn.texts), "\n".join(turn.texts), *turn.texts)
+    return any(wire.is_same(text.strip(), output.strip()) for text in wholes)

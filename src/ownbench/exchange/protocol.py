@@ -1,0 +1,55 @@
+"""What an export format is."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ownbench.analysis import Part, Results
+from ownbench.records import Suite
+from ownbench.store import Store
+
+
+class Source(Protocol):
+    """What can be exported. Nothing is read until a format asks for it."""
+
+    @property
+    def store(self) -> Store: ...
+
+    @property
+    def has_judge(self) -> bool: ...
+
+    def results(self) -> Results:
+        """The stored trials behind the leaderboard."""
+
+    def suite(self) -> Suite:
+        """The tasks as their files now stand."""
+
+
+class Skipped(Part, frozen=True, kw_only=True):
+    id: str
+    reason: str
+
+
+class Written(NamedTuple):
+    total: int
+    skipped: Sequence[Skipped] = ()
+
+
+class Format(NamedTuple):
+    write: Callable[[Source, Path | None], Written]
+    """It is given an empty folder, or else the file to write, which is `None` for stdout."""
+    holds: str = "trial"
+    is_folder: bool = False
+    ending: str | None = None
+    """A file name that ends so asks for this format."""
+    caution: str | None = None
+    """What a user should know before passing the result on."""
+
+
+class Export(Part, frozen=True, kw_only=True):
+    format: str
+    out: str | None
+    written: int
+    """Trials, or tasks for a format of tasks."""
+    skipped: list[Skipped]
+    caution: str | None
