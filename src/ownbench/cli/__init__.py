@@ -18,6 +18,7 @@ from ownbench.cli.report import report
 from ownbench.cli.run import run
 from ownbench.cli.shared import Exit
 from ownbench.cli.show import show
+from ownbench.cli.suite import suite
 from ownbench.errors import OwnbenchError, StoreFailure
 from ownbench.text import printable
 from ownbench.version import VERSION
@@ -49,7 +50,7 @@ def ownbench() -> None:
     """Benchmark AI models on your own work: which is best, at what cost, and how sure you can be."""
 
 
-for command in (init, doctor, mine, check, run, grade, record, audit, report, show, export):
+for command in (init, doctor, mine, check, run, grade, record, audit, report, show, export, suite):
     ownbench.add_command(command)
 
 
