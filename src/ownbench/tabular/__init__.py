@@ -1,16 +1,20 @@
 """Tables as people save them: CSV, TSV, JSONL and xlsx."""
 
 from ownbench.tabular.decoding import format_of, read_diff, read_text
+from ownbench.tabular.json_document import read_json
 from ownbench.tabular.jsonl import json_decoder, keyed_row
 from ownbench.tabular.reading import TABLE_FORMATS, read_table
+from ownbench.tabular.row import Row
 from ownbench.tabular.writing import write_csv
 
 __all__ = [
     "TABLE_FORMATS",
+    "Row",
     "format_of",
     "json_decoder",
     "keyed_row",
     "read_diff",
+    "read_json",
     "read_table",
     "read_text",
     "write_csv",

@@ -10,7 +10,7 @@ from itertools import islice
 from ownbench.errors import InputError
 from ownbench.tabular import grid
 from ownbench.tabular.decoding import LARGEST_FILE
-from ownbench.validation import Section
+from ownbench.tabular.row import Row
 
 _DECLARED = re.compile(r'"?sep=([,;:|\t])"?\n', re.I)
 _DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:\.\d{3})+),\d+")
@@ -20,7 +20,7 @@ _DECIMAL_POINT = re.compile(r"-?(?:\d+|\d{1,3}(?:,\d{3})+)\.\d+")
 
 def read_delimited(
     text: str, name: str, usual: str, expected: Collection[str], numeric: Collection[str]
-) -> Iterator[Section]:
+) -> Iterator[Row]:
     csv.field_size_limit(LARGEST_FILE)
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() - 1 :]
@@ -55,7 +55,7 @@ def _lines(text: str, name: str, separator: str) -> Iterator[grid.Line]:
             yield at, line.split("\t")
 
 
-def _with_decimal_points(rows: list[Section], numeric: Collection[str]) -> list[Section]:
+def _with_decimal_points(rows: list[Row], numeric: Collection[str]) -> list[Row]:
     """Semicolons often go with decimal commas. Cells such as 3,5 settle what 1,200 means."""
     cells = [(row, key) for row in rows for key in numeric if key in row]
     clear = [row[key] for row, key in cells if not _GROUPED.fullmatch(row[key])]

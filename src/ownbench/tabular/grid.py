@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ownbench.errors import InputError
+from ownbench.tabular.row import Row
 from ownbench.text import column_key, excerpt
-from ownbench.validation import Section
 
 Line = tuple[int, Sequence[str]]
 """A line's number and its cells."""
@@ -36,7 +36,7 @@ def filled(lines: Iterable[Line]) -> list[Line]:
     return [(number, cells) for number, cells in lines if any(cell.strip() for cell in cells)]
 
 
-def rows(lines: Sequence[Line], name: str, expected: Collection[str]) -> Iterator[Section]:
+def rows(lines: Sequence[Line], name: str, expected: Collection[str]) -> Iterator[Row]:
     """Each row by its columns' keys. Every row has every column, and an empty cell is ""."""
     if not lines:
         return
@@ -48,8 +48,9 @@ def rows(lines: Sequence[Line], name: str, expected: Collection[str]) -> Iterato
             f'two columns are called "{excerpt(twice[0])}". Rename one, or add a header row.',
             f"{name}:{number}",
         )
+    spelt = {key: " ".join(title.split()) for key, title in zip(keys, titles, strict=True) if key}
     for number, cells in lines[at + 1 :]:
-        row = Section(f"{name}:{number}")
+        row = Row(f"{name}:{number}", spelt)
         for key, cell in zip(keys, [*cells, *[""] * (len(keys) - len(cells))], strict=False):
             if key:
                 row[key] = cell.strip()

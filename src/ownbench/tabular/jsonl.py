@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import Any
 
 from ownbench.errors import InputError
+from ownbench.tabular.row import Row
 from ownbench.text import column_key, excerpt, well_formed
-from ownbench.validation import Bare, Section
+from ownbench.validation import Bare
 
 
 def json_decoder() -> json.JSONDecoder:
@@ -21,7 +22,7 @@ def json_decoder() -> json.JSONDecoder:
     )
 
 
-def read_jsonl(text: str, name: str) -> Iterator[Section]:
+def read_jsonl(text: str, name: str) -> Iterator[Row]:
     decode = json_decoder().decode
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
@@ -44,18 +45,18 @@ def read_jsonl(text: str, name: str) -> Iterator[Section]:
         yield keyed_row(value, place)
 
 
-def keyed_row(values: Mapping[Any, Any], place: str) -> Section:
+def keyed_row(values: Mapping[Any, Any], place: str) -> Row:
     """An object as a table's row."""
-    row = Section(place)
-    row.update(zip(_column_keys(tuple(values)), values.values(), strict=True))
-    if len(row) < len(values):
+    row = Row(place, _titles(tuple(values)))
+    if len(row.titles) < len(values):
         raise InputError("two keys differ only in case or spacing. Rename one.", place)
+    row.update(zip(row.titles, values.values(), strict=True))
     return row
 
 
 @lru_cache(maxsize=64)
-def _column_keys(names: tuple[object, ...]) -> list[str]:
-    return [column_key(well_formed(str(name))) for name in names]
+def _titles(names: tuple[object, ...]) -> dict[str, str]:
+    return {column_key(title): title for title in (well_formed(str(name)) for name in names)}
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -7,15 +7,15 @@ from ownbench.errors import InputError
 from ownbench.tabular.decoding import format_of, read_bytes, read_text
 from ownbench.tabular.delimited import read_delimited
 from ownbench.tabular.jsonl import read_jsonl
+from ownbench.tabular.row import Row
 from ownbench.tabular.spreadsheet import read_workbook
-from ownbench.validation import Section
 
 TABLE_FORMATS = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx")
 
 
 def read_table(
     path: Path, name: str, *, expected: Collection[str] = (), numeric: Collection[str] = ()
-) -> Iterator[Section]:
+) -> Iterator[Row]:
     """A file's rows, by `column_key`, with values as they were typed.
 
     `name` is what errors call the file. The header is the line that names `expected` columns.

@@ -9,11 +9,12 @@ from typing import Any
 
 from ownbench.errors import InputError
 from ownbench.tabular import grid
+from ownbench.tabular.row import Row
 from ownbench.text import excerpt
-from ownbench.validation import UNCALCULATED, Section
+from ownbench.validation import UNCALCULATED
 
 
-def read_workbook(data: bytes, name: str, expected: Collection[str]) -> Iterator[Section]:
+def read_workbook(data: bytes, name: str, expected: Collection[str]) -> Iterator[Row]:
     """The visible sheets whose header has an expected column, or else the first. Others are notes."""
     sheets = {title: lines for title, lines in _sheets(data, name) if lines}
     tables = [

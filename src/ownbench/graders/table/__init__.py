@@ -1,0 +1,1 @@
+"""A table, scored cell by cell against its truth."""

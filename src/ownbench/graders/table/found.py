@@ -1,0 +1,61 @@
+"""A table in a reply, and which of its headings are the truth's columns."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ownbench.graders.table.layout import Field
+from ownbench.text import column_key
+
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_BRACKETED = re.compile(r"[(\[][^()\[\]]*[)\]]")
+_LONGEST_HEADING = 300
+
+
+class Found(NamedTuple):
+    at: int
+    """Where it starts in the text."""
+    form: str
+    rows: list[dict[str, str]]
+    """With the truth's columns only."""
+
+    @property
+    def columns(self) -> set[str]:
+        return {name for row in self.rows for name in row}
+
+
+class Headings:
+    """Case, spacing, punctuation and a unit in brackets do not make another column."""
+
+    def __init__(self, fields: Sequence[Field], shared: Iterable[str]) -> None:
+        self.names = [field.name for field in fields]
+        self.shared = frozenset(shared)
+        """Those that may be given once for many rows."""
+        spellings = [_spellings(name) for name in self.names]
+        self._by_closeness = [
+            {
+                each: name
+                for each, name in zip(alike, self.names, strict=True)
+                if alike.count(each) == 1 and each
+            }
+            for alike in zip(*spellings, strict=True)
+        ]
+        self._seen: dict[tuple[str, ...], dict[str, int]] = {}
+
+    def positions(self, headings: tuple[str, ...]) -> dict[str, int]:
+        """Where each known column stands. "height" is taken before "height (raw)"."""
+        if headings not in self._seen:
+            spelt = [_spellings(each[:_LONGEST_HEADING]) for each in headings]
+            found: dict[str, int] = {}
+            for closeness, names in enumerate(self._by_closeness):
+                taken = set(found.values())
+                for at, spellings in enumerate(spelt):
+                    if at not in taken and (name := names.get(spellings[closeness])):
+                        found.setdefault(name, at)
+            self._seen[headings] = found
+        return self._seen[headings]
+
+
+def _spellings(heading: str) -> tuple[str, str, str]:
+    key = column_key(heading)
+    return key, _NOT_A_LETTER.sub("", key), _NOT_A_LETTER.sub("", _BRACKETED.sub("", key))

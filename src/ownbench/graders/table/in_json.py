@@ -1,0 +1,129 @@
+"""Tables that a reply holds as JSON."""
+
+import contextlib
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ownbench.graders.table.found import Found, Headings
+from ownbench.validation import Bare, as_cell
+
+ONE_OBJECT = "a JSON object"
+
+_OPENING = re.compile(r"""\[\s*+[\[{]|\{\s*+["']""")
+_BETWEEN_LINES = re.compile(r"[\s,]*+")
+_STRUCTURE = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]|```')
+_MOST_FAULTS = 100  # each costs a pass over the text, to count its lines
+_DEEPEST = 4
+_DECODER = json.JSONDecoder(
+    parse_float=Bare,
+    parse_int=Bare,
+    parse_constant=lambda word: None if word == "NaN" else word,
+    strict=False,
+)
+
+
+class JsonTables:
+    def __init__(self, text: str, headings: Headings) -> None:
+        self.faults: list[str] = []
+        self._text = text
+        self._headings = headings
+
+    def __iter__(self) -> Iterator[Found]:
+        lines, last_end = Found(0, "JSONL", []), 0
+        for start, end, value in self._values():
+            tables = list(self._tables(value, {}, 0))
+            row = self._row(value, {}) if isinstance(value, dict) and not tables else None
+            if not (row and lines.rows and _BETWEEN_LINES.fullmatch(self._text, last_end, start)):
+                yield from _finished(lines)
+                lines = Found(start, "JSONL", [])
+            if row:
+                lines.rows.append(row)
+            last_end = end
+            yield from (Found(start, "JSON", rows) for rows in tables)
+        yield from _finished(lines)
+
+    def _values(self) -> Iterator[tuple[int, int, Any]]:
+        end = 0
+        while len(self.faults) < _MOST_FAULTS and (opening := _OPENING.search(self._text, end)):
+            try:
+                value, end = _DECODER.raw_decode(self._text, opening.start())
+            except json.JSONDecodeError as error:
+                self.faults.append(f"{error.msg.removesuffix(' at')} at line {error.lineno}")
+                end = self._end_of_broken(opening.start())
+            except RecursionError:
+                self.faults.append("it is nested too deeply")
+                return
+            else:
+                yield opening.start(), end, value
+
+    def _end_of_broken(self, start: int) -> int:
+        """The sound pieces of broken JSON are not a table."""
+        depth = 0
+        for mark in _STRUCTURE.finditer(self._text, start):
+            depth += (mark[0] in "[{") - (mark[0] in "]}")
+            if depth == 0 or mark[0] == "```":
+                return mark.end()
+        return len(self._text)
+
+    def _tables(self, value: Any, shared: Mapping[str, str], depth: int) -> Iterator[list[dict[str, str]]]:
+        if isinstance(value, str) and _OPENING.match(value.lstrip()):
+            with contextlib.suppress(ValueError, RecursionError):
+                value = _DECODER.decode(value)
+        if depth > _DEEPEST:
+            return
+        if isinstance(value, list) and any(rows := self._listed(value, shared, depth)):
+            yield rows
+        elif isinstance(value, dict):
+            yield from self._wrapped(value, shared, depth)
+
+    def _listed(self, items: list[Any], shared: Mapping[str, str], depth: int) -> list[dict[str, str]]:
+        if items and all(isinstance(item, list) for item in items):
+            return self._under(items[0], items[1:], shared)
+        rows = []
+        for item in (item for item in items if isinstance(item, dict)):
+            # A group, such as a year with a list of its rows, has fewer columns than the rows in it.
+            row, inner = self._row(item, shared), next(self._wrapped(item, shared, depth + 1), [{}])
+            rows += inner if len(inner[0]) > len(row) else [row]
+        return rows
+
+    def _wrapped(
+        self, wrapper: dict[str, Any], shared: Mapping[str, str], depth: int
+    ) -> Iterator[list[dict[str, str]]]:
+        inner = [each for each in wrapper.values() if not isinstance(each, Bare) and each]
+        if all(isinstance(each, str) and not each.startswith(("[", "{")) for each in inner):
+            return
+        known = self._headings.positions(tuple(wrapper))
+        values = list(wrapper.values())
+        columns = {name: values[at] for name, at in known.items() if isinstance(values[at], list)}
+        beside = {
+            name: as_cell(values[known[name]]) for name in self._headings.shared & known.keys() - set(columns)
+        }
+        shared = {**shared, **beside}
+        if len(columns) > 1 and len(columns) + len(beside) == len(known):
+            yield self._under(list(columns), list(zip(*columns.values(), strict=False)), shared)
+            return
+        header = wrapper.get("columns") or wrapper.get("headers") or wrapper.get("header")
+        cells = {id(values[at]) for at in known.values()}
+        for each in (each for each in inner if id(each) not in cells and each is not header):
+            has_header = isinstance(header, list) and isinstance(each, list) and isinstance(each[0], list)
+            yield from self._tables([header, *each] if has_header else each, shared, depth + 1)
+
+    def _under(
+        self, header: Sequence[Any], lines: Sequence[Sequence[Any]], shared: Mapping[str, str]
+    ) -> list[dict[str, str]]:
+        names = [as_cell(each) for each in header]
+        return [self._row(dict(zip(names, line, strict=False)), shared) for line in lines] or [{}]
+
+    def _row(self, item: dict[str, Any], shared: Mapping[str, str]) -> dict[str, str]:
+        values = list(item.values())
+        own = {
+            name: as_cell(values[at]).strip() for name, at in self._headings.positions(tuple(item)).items()
+        }
+        return {**shared, **own} if own else {}
+
+
+def _finished(lines: Found) -> Iterator[Found]:
+    if lines.rows:
+        yield lines if len(lines.rows) > 1 else lines._replace(form=ONE_OBJECT)

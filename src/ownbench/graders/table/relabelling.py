@@ -1,0 +1,103 @@
+"""The one-to-one renaming of a reply's labels that scores best.
+
+A label keeps its new name in every group of rows (each year, say), so rows that were matched wrongly
+across groups still cost.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ownbench.graders.table.cells import Value
+from ownbench.graders.table.layout import Field
+from ownbench.graders.table.options import Options
+from ownbench.graders.table.reply import Unreadable
+from ownbench.graders.table.truth import Cells, Key, Truth, TruthRow
+from ownbench.text import column_key
+
+_SPARE_LABELS = 1000  # beyond twice the truth's; memory grows with the product of the two
+
+
+def relabelled(truth: Truth, options: Options, given: Mapping[Key, Cells]) -> dict[Key, Key]:
+    """The truth's key for each given key whose label has found a partner."""
+    names = [field.name for field in truth.keys]
+    at = names.index(column_key(options.relabel or ""))
+    within = [n for n, name in enumerate(names) if name in map(column_key, options.relabel_within)]
+    scopes: defaultdict[Key, tuple[list[TruthRow], dict[Key, Cells]]] = defaultdict(lambda: ([], {}))
+    for row in truth.rows:
+        scopes[tuple(row.key[n] for n in within)][0].append(row)
+    for key, cells in given.items():
+        if key[at] != "":
+            scopes[tuple(key[n] for n in within)][1][key] = cells
+    spared = options.penalty(1, 0) * len(truth.counted) * len(truth.scored)
+    renamed = {}
+    for rows, theirs in scopes.values():
+        if rows and theirs:
+            labels = _best_labels(rows, theirs, at, truth.scored, spared)
+            renamed |= {
+                key: (*key[:at], labels[key[at]], *key[at + 1 :]) for key in theirs if key[at] in labels
+            }
+    return renamed
+
+
+def _best_labels(
+    rows: Sequence[TruthRow], given: Mapping[Key, Cells], at: int, fields: Sequence[Field], spared: float
+) -> dict[Value, Value]:
+    """`spared` is the penalty for an invented row, in cells."""
+    # Sorted, so that the order of a reply's rows cannot decide a tie.
+    ours = {label: n for n, label in enumerate(dict.fromkeys(row.key[at] for row in rows))}
+    theirs = {label: n for n, label in enumerate(sorted({key[at] for key in given}, key=str))}
+    if len(theirs) > 2 * len(ours) + _SPARE_LABELS:
+        raise Unreadable(f"has {len(theirs):,} labels, which is too many to match with {len(ours):,}")
+    groups: defaultdict[Key, tuple[list[TruthRow], list[Key]]] = defaultdict(lambda: ([], []))
+    for row in rows:
+        groups[row.key[:at] + row.key[at + 1 :]][0].append(row)
+    for key in given:
+        groups[key[:at] + key[at + 1 :]][1].append(key)
+
+    # Ties go to the renaming that finds more rows, and then to labels that stay as they are.
+    nudge = 1e-3 / len(rows)
+    gains = np.zeros((len(ours), len(theirs)))
+    for group, keys in groups.values():
+        if group and keys:
+            right = np.zeros((len(group), len(keys)), np.uint16)
+            for field in fields:
+                right += _fits(field, group, [given[key].get(field.name, "") for key in keys])
+            pairs = np.ix_([ours[row.key[at]] for row in group], [theirs[key[at]] for key in keys])
+            gains[pairs] += right + (spared + nudge)
+    for label in ours.keys() & theirs.keys():
+        gains[ours[label], theirs[label]] += nudge / (2 * len(ours))
+    our_labels, their_labels = list(ours), list(theirs)
+    return {their_labels[column]: our_labels[row] for row, column in _assignment(gains)}
+
+
+def _fits(field: Field, rows: Sequence[TruthRow], cells: Sequence[str]) -> NDArray[np.bool_]:
+    """Whether each cell would be right in each row. Once sorted, the right numbers lie together."""
+    values = {cell: field.rule.value(cell) for cell in set(cells)}
+    numbers = sorted({value for value in values.values() if isinstance(value, Decimal)})
+    texts = {value for value in values.values() if isinstance(value, str)}
+    rank: dict[Value, int] = {value: n for n, value in enumerate([*numbers, *texts])}
+    fits = np.zeros((len(rows), len(rank)), np.bool_)
+    for n, row in enumerate(rows):
+        if not row.excluded:
+            expected = row.cells[field.name]
+            for low, high in expected.spans:
+                fits[n, bisect_left(numbers, low) : bisect_right(numbers, high)] = True
+            for text in expected.texts & texts:
+                fits[n, rank[text]] = True
+    return fits.take([rank[values[cell]] for cell in cells], axis=1)
+
+
+def _assignment(gains: NDArray[np.float64]) -> list[tuple[int, int]]:
+    """If no two on the shorter side want the same partner, that is the answer, and SciPy need not load."""
+    is_wide = gains.shape[0] <= gains.shape[1]
+    wanted = gains.argmax(axis=1 if is_wide else 0).tolist()
+    if len(set(wanted)) == len(wanted):
+        return [(n, partner) if is_wide else (partner, n) for n, partner in enumerate(wanted)]
+    from scipy.optimize import linear_sum_assignment
+
+    return list(zip(*linear_sum_assignment(gains, maximize=True), strict=True))

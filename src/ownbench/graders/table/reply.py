@@ -1,0 +1,86 @@
+"""Which table in a text is the answer. The choice never looks at the truth's values."""
+
+from collections.abc import Sequence
+
+from ownbench.graders.table.found import Found, Headings
+from ownbench.graders.table.in_json import ONE_OBJECT, JsonTables
+from ownbench.graders.table.in_lines import line_tables
+from ownbench.graders.table.truth import Key, Truth
+
+_ANY_REPLY = 1 << 20  # characters
+_FOR_EACH_CELL = 200
+
+
+class Unreadable(Exception):
+    """Its message follows "the reply" or a file's name."""
+
+
+def read_reply(text: str, truth: Truth) -> Found:
+    if not text.strip():
+        raise Unreadable("is empty")
+    if len(text) > (longest := _ANY_REPLY + _FOR_EACH_CELL * len(truth.rows) * len(truth.asked)):
+        raise Unreadable(f"has {len(text):,} characters, and at most {longest:,} are read for this table")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+    headings = Headings(
+        truth.asked, (field.name for field in truth.asked if field.constant or field in truth.keys)
+    )
+    in_json = JsonTables(text, headings)
+    try:
+        tables = sorted([*in_json, *line_tables(text, headings)], key=lambda table: table.at)
+    except RecursionError:
+        raise Unreadable("is nested too deeply") from None
+    implied = _implied(truth)
+    needed = [field for field in truth.keys if field.name not in implied]
+    if usable := [
+        table for table in tables if table.columns >= {field.name for field in needed} and any(table.rows)
+    ]:
+        return _settled([_with(implied, table) for table in _fullest(usable, truth)], truth)
+    if in_json.faults:
+        raise Unreadable(f"holds JSON that cannot be read: {in_json.faults[-1]}")
+    if absent := [field.title for field in needed if tables and field.name not in tables[-1].columns]:
+        raise Unreadable(f"holds a table without {' or '.join(absent)}, by which rows are matched")
+    raise Unreadable(f"holds no table with the columns {', '.join(field.title for field in truth.asked)}")
+
+
+def _implied(truth: Truth) -> dict[str, str]:
+    """A key column with one value tells no rows apart, so a reply may leave it out."""
+    first = truth.rows[0]
+    return {
+        field.name: first.cells[field.name].wordings[0]
+        for at, field in enumerate(truth.keys)
+        if all(row.key[at] == first.key[at] for row in truth.rows)
+    }
+
+
+def _with(implied: dict[str, str], table: Found) -> Found:
+    absent = {name: implied[name] for name in implied.keys() - table.columns}
+    return table._replace(rows=[row | absent for row in table.rows]) if absent else table
+
+
+def _fullest(tables: Sequence[Found], truth: Truth) -> list[Found]:
+    """A list of corrections has the key too, but few of the other columns."""
+    names = {field.name for field in truth.cells}
+    widths = [len(table.columns & names) for table in tables]
+    widest = max(widths)
+    return [
+        table for table, width in zip(tables, widths, strict=True) if width == widest or 2 * width > widest
+    ]
+
+
+def _settled(tables: Sequence[Found], truth: Truth) -> Found:
+    """A later table replaces an earlier one, unless it goes on from it or only quotes a few rows."""
+    if len(tables) == 1:
+        return tables[0]
+    answer, keys = tables[0], _keys(tables[0], truth)
+    for table in tables[1:]:
+        later = _keys(table, truth)
+        if table.form == answer.form != ONE_OBJECT and keys.isdisjoint(later):
+            answer.rows.extend(table.rows)
+            keys |= later
+        elif 2 * len(table.rows) > len(answer.rows):
+            answer, keys = table, later
+    return answer
+
+
+def _keys(table: Found, truth: Truth) -> set[Key]:
+    return {truth.key_of(row, at) for at, row in enumerate(table.rows)}
