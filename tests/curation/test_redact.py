@@ -265,3 +265,12 @@ def test_names_that_could_mean_two_files_are_refused(scans):
         save(scans, f"{year}/c.png", sheet(year))
     scans.write("regions.yaml", [{"file": "c.png", **COVER}])
     assert "2023/c.png or 2024/c.png" in scans.refusal(*REDACT)
+
+
+def test_linked_folders_are_read_and_an_uncovered_twin_is_pointed_out(scans):
+    scans.write("elsewhere/twin.png", (scans.root / "scans/a.png").read_bytes())
+    (scans.root / "scans/more").symlink_to(scans.root / "elsewhere")
+    (scans.root / "scans/loop").symlink_to(scans.root / "scans")
+    result = scans.json(*REDACT)
+    assert [copy["file"] for copy in result["copies"]] == ["a.png", "b.png", "more/twin.png"]
+    assert "what that one hides: more/twin.png" in result["notes"][0]

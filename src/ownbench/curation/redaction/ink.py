@@ -18,7 +18,8 @@ _RULE = 1 / 20
 """Likewise: a straight stroke longer than this is a line of the form."""
 _THICKEST_RULE = 1 / 160
 _SPECK = 3
-"""In pixels."""
+_CLEARANCE = 4
+"""Both in pixels."""
 
 
 def writing_on(page: Image.Image) -> Mask:
@@ -32,7 +33,7 @@ def writing_on(page: Image.Image) -> Mask:
     marks, _ = ndimage.label(ink & ~_rules(ink, side), np.ones((3, 3)))
     is_mark = np.bincount(marks.ravel()) > _SPECK
     is_mark[0] = False
-    near: Mask = ndimage.maximum_filter(is_mark[marks], 5)
+    near: Mask = ndimage.maximum_filter(is_mark[marks], 2 * _CLEARANCE + 1)
     return near.repeat(factor, 0).repeat(factor, 1)[: page.height, : page.width]
 
 

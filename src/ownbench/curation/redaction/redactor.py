@@ -94,7 +94,12 @@ class Redactor:
             for original, regions in self._regions.items()
             if original.is_pdf and any(region.in_pixels for region in regions)
         ]
+        covered = {page.key for page in self._pages if "cover" in page.boxes}
+        twins = [
+            each.original.name for each in self._pages if each.key in covered and "cover" not in each.boxes
+        ]
         remarks = {
+            "The same as a redacted file, but with no region, so it may show what that one hides": twins,
             "No room for decoys, so these plainly needed no redaction. "
             'Give them a region of kind "allow" or "photo"': treated("no_room"),
             "Decoys had to leave the places where real boxes fall, and may stand out. "

@@ -60,7 +60,7 @@ def find_sources(project: Project, given: Sequence[Path], out: Path) -> Sources:
         if not is_there(written):
             raise InputError("there is no such file or folder. Check the path.", project.name_of(written))
         path = Path(os.path.abspath(written))  # noqa: PTH100 - a link keeps its own name
-        found = list(_files_in(path, out)) if path.is_dir() else [path]
+        found = list(_files_in(path, frozenset([out]))) if path.is_dir() else [path]
         for each in (path, *found):
             _require_apart(project, each, out)
         if _is_suite(path, found):
@@ -84,12 +84,18 @@ def find_sources(project: Project, given: Sequence[Path], out: Path) -> Sources:
     )
 
 
-def _files_in(folder: Path, out: Path) -> Iterator[Path]:
-    for path in folder.rglob("*"):
-        parts = path.relative_to(folder).parts
-        is_copy = path.parent.resolve().is_relative_to(out)
-        if not (path.is_dir() or is_copy or any(part.startswith(".") for part in parts)):
+def _files_in(folder: Path, barred: frozenset[Path]) -> Iterator[Path]:
+    """Links are followed, as for a task's files. `barred` holds --out and the folders above this one."""
+    barred |= {folder.resolve()}
+    try:
+        paths = [path for path in folder.iterdir() if not path.name.startswith(".")]
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror}). Check its permissions.", str(folder)) from None
+    for path in paths:
+        if not path.is_dir():
             yield path
+        elif path.resolve() not in barred:
+            yield from _files_in(path, barred)
 
 
 def _require_apart(project: Project, original: Path, out: Path) -> None:
