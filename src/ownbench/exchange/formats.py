@@ -6,6 +6,7 @@ from pathlib import Path
 from ownbench.errors import InputError, suggestion
 from ownbench.exchange import lines
 from ownbench.exchange.atif import write_trajectories
+from ownbench.exchange.harbor import write_tasks
 from ownbench.exchange.protocol import Export, Format, Source
 from ownbench.exchange.writing import filling
 
@@ -17,6 +18,12 @@ FORMATS = {
         write_trajectories,
         is_folder=True,
         caution="It holds your prompts, with replies and grades that give answers away. Keep it private.",
+    ),
+    "harbor": Format(
+        write_tasks,
+        holds="task",
+        is_folder=True,
+        caution="It holds your answers, hidden tests and any repository's code. Keep it private.",
     ),
 }
 

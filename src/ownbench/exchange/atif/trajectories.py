@@ -51,7 +51,7 @@ def _trajectory(
     """Of the configuration, only names go in: its `env` and `base_url` may hold secrets."""
     ids = (f"call_{number}" for number in count(1))
     effort = _known(reasoning_effort=config.effort)
-    replies = [_agent_step(turn, ids) | effort for turn in turns_of(transcript)]
+    replies = [_agent_step(turn, ids) | effort for turn in turns_of(transcript, line.outcome)]
     metrics = _metrics(usage, line.cost_usd)
     if config.harness == "chat" and replies and metrics:
         replies[-1]["metrics"] = metrics

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ownbench.exchange.atif import wire
-from ownbench.records import Step, Transcript
+from ownbench.records import Outcome, Step, Transcript
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Turn:
     """Results whose call is not known."""
 
 
-def turns_of(transcript: Transcript) -> list[Turn]:
+def turns_of(transcript: Transcript, outcome: Outcome) -> list[Turn]:
     turns: list[Turn] = []
     previous = "result"
     for step, seen in zip(transcript.steps, wire.sightings(transcript), strict=True):
@@ -39,10 +39,11 @@ def turns_of(transcript: Transcript) -> list[Turn]:
         else:
             turns[-1].strays.append(step)
         previous = step.kind
-    if (output := transcript.output).strip() and not any(_says(turn, output) for turn in turns):
-        turns.append(Turn("" if turns else wire.last_reasoning(transcript), [output]))
-    elif not turns and transcript.reply:
-        turns.append(Turn(wire.last_reasoning(transcript)))
+    output = transcript.output
+    if not turns and (output or outcome.counts):
+        turns.append(Turn(wire.last_reasoning(transcript), [output]))
+    elif output.strip() and not any(_says(turn, output) for turn in turns):
+        turns.append(Turn(texts=[output]))
     return turns
 
 
