@@ -3,6 +3,7 @@ import re
 import tomllib
 
 import pytest
+from PIL import Image
 
 import ownbench
 from tests.exchange.container import Container, real_harbor
@@ -89,6 +90,27 @@ def test_a_script_goes_with_what_it_imports_and_its_failure_is_no_reward(project
     box = container("a")
     assert box.reply("0.5").reward() == 0.25
     assert box.reply("seven").reward() is None
+
+
+def test_a_table_scores_as_it_does_here_and_its_scans_lose_their_metadata(project, export, container, out):
+    exif = Image.Exif()
+    exif[0x010E] = "heights 1.25 and 3.75"
+    Image.new("RGB", (8, 8)).save(project.root / "sheet.jpg", exif=exif)
+    project.write("truth.csv", "arm,height,width\n1,1.25,7\n2,3.75,9\n")
+    table = {"truth": "truth.csv", "key": ["arm"], "output": "table.csv"}
+    task = {"id": "plot", "prompt": "Transcribe.", "files": ["sheet.jpg"], "grader": {"table": table}}
+    project.write("suite.yaml", task)
+    partly_right = "printf 'arm,height,width\\n1,1.25,7\\n2,3.7,9\\n' > table.csv"
+    project.configure(agent={"harness": "command", "command": ["sh", "-c", partly_right]})
+    here = project.standings("run", "suite.yaml")["agent"]["score"]
+    export()
+    assert b"workspace/sheet.jpg" in seen_by_the_agent(out / "plot")
+    assert b"1.25" not in seen_by_the_agent(out / "plot")
+    box = container("plot")
+    assert box.reward() == 0
+    assert box.solve().reward() == 1
+    box.run(partly_right)
+    assert 0 < box.reward() == here < 1
 
 
 def test_a_golden_task_passes_with_its_solution_and_not_without(golden, export, container, out):

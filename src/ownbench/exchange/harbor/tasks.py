@@ -118,7 +118,8 @@ def _instruction(task: Task) -> str:
     prompt = prompt_for(task, Config(harness="command"))
     *earlier, last = prompt.messages
     turns = [f"[{turn.role}] {turn.content}" for turn in earlier]
-    how = None if isinstance(grader_for(task.grading), Commands) else _HOW_TO_REPLY
+    hands_in_files = task.instructions or isinstance(grader_for(task.grading), Commands)
+    how = None if hands_in_files else _HOW_TO_REPLY
     return "\n\n".join(filter(None, [prompt.system, *turns, last.content.rstrip(), how])) + "\n"
 
 

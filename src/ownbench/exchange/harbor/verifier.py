@@ -108,7 +108,7 @@ def _verdict(scratch: Path) -> Verdict:
 
 def has_workspace(task: Task) -> bool:
     """Whether what the agent leaves in /app may count."""
-    return bool(task.workspace or task.files or task.instructions)
+    return bool(task.workspace or task.files or task.grading.kind == "table")
 
 
 def main() -> int:
