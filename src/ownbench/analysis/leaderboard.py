@@ -7,6 +7,7 @@ from ownbench.analysis.caveats import caveats
 from ownbench.analysis.report import Report, Standing
 from ownbench.analysis.results import Results
 from ownbench.analysis.standings import standing
+from ownbench.analysis.sweeps import sweep_results
 from ownbench.errors import InputError, suggestion
 from ownbench.suites import require_field
 
@@ -34,6 +35,7 @@ def leaderboard(
         interval_method=interval,
         grouped_by=field,
         configs=standings,
+        sweeps=sweep_results(results),
         notes=[*warnings, *caveats(results, standings)],
     )
 

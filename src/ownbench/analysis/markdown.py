@@ -3,21 +3,27 @@
 import re
 from collections.abc import Sequence
 
+from ownbench.analysis.parts import Table
 from ownbench.analysis.report import Report
+from ownbench.analysis.sweep_tables import sweep_sentences, sweep_table
 from ownbench.analysis.tables import footing, heading, tables
 from ownbench.text import printable
 
 
 def as_markdown(report: Report) -> str:
     blocks = [f"## {_escaped(heading(report))}"]
-    for table in tables(report):
-        if table.title:
-            blocks.append(f"### {_escaped(table.title)}")
-        rule = "|:--|" + "--:|" * (len(table.header) - 1)
-        blocks.append("\n".join([_row(table.header), rule, *map(_row, table.rows)]))
+    blocks += map(_table, tables(report))
+    for sweep in report.sweeps:
+        blocks += [_table(sweep_table(sweep)), *map(_escaped, sweep_sentences(sweep))]
     if notes := [*report.notes, *filter(None, [footing(report)])]:
         blocks.append("\n".join(f"- {_escaped(note)}" for note in notes))
     return "\n\n".join(blocks) + "\n"
+
+
+def _table(table: Table) -> str:
+    title = [f"### {_escaped(table.title)}", ""] if table.title else []
+    rule = "|:--|" + "--:|" * (len(table.header) - 1)
+    return "\n".join([*title, _row(table.header), rule, *map(_row, table.rows)])
 
 
 def _row(cells: Sequence[str]) -> str:

@@ -135,6 +135,43 @@ class Standing(Part, frozen=True, kw_only=True):
     tables: TableResults | None
 
 
+class Effect(Part, frozen=True, kw_only=True):
+    """One level of a factor against its first, on the tasks and combinations that both have."""
+
+    factor: str
+    level: str
+    against: str
+    score: float | None = None
+    against_score: float | None = None
+    difference: float | None = None
+    interval: Interval | None = None
+    """At 95%, for this effect alone."""
+    p_value: float | None = None
+    adjusted_p_value: float | None = None
+    """By Holm's method, over all the effects of the sweep. The winner goes by this."""
+    winner: str | None = None
+    """`level` or `against`."""
+    noise: float | None = None
+    """The difference that two runs of one level stay under 95% of the time."""
+    tasks: int = 0
+    unpaired: int = 0
+    """Task scores that were left out, since the other level lacks them in the same combination."""
+    cost_usd: float | None = None
+    """Of a trial, on average, without its judge."""
+    against_cost_usd: float | None = None
+    cost_change: float | None = None
+    """0.5 is half as dear again."""
+
+
+class SweepResults(Part, frozen=True, kw_only=True):
+    run: str
+    configs: list[str]
+    """Those that were varied."""
+    variants: dict[str, str]
+    """The name that each has on the leaderboard, which is another if it ran under that too."""
+    effects: list[Effect]
+
+
 class Report(Part, frozen=True, kw_only=True):
     suite: str
     suite_version: str
@@ -150,6 +187,7 @@ class Report(Part, frozen=True, kw_only=True):
     grouped_by: str
     configs: list[Standing]
     """Best first, with baselines last."""
+    sweeps: list[SweepResults]
     notes: list[str]
 
     def __getitem__(self, name: str) -> Standing:

@@ -56,6 +56,8 @@ class Results(Record, frozen=True):
     columns: Sequence[Column]
     earlier: Mapping[str, str] = {}
     """By name, the last run of a configuration whose results are stored but are not among these."""
+    sweeps: Sequence[Run] = ()
+    """The runs whose sweeps these columns answer."""
 
 
 def cost(result: Result, config: Config) -> float | None:

@@ -18,7 +18,7 @@ def of_run(store: Store, run: Run, suite: Suite) -> Results:
         Column(entrant, [cell for cell in _cells(store, run, suite, entrant, planned, most) if cell.planned])
         for entrant in run.entrants
     ]
-    return Results(suite, run, columns)
+    return Results(suite, run, columns, sweeps=[run] if run.sweep else [])
 
 
 def of_suite(store: Store, runs: Sequence[Run], suite: Suite) -> Results:
@@ -44,22 +44,24 @@ def of_suite(store: Store, runs: Sequence[Run], suite: Suite) -> Results:
         for entrant in run.entrants
         if run.attempts and entrant.identity not in shown and store.trials.any_scored(*entrant.identity)
     }
-    return Results(suite, last, columns, earlier)
+    return Results(suite, last, columns, earlier, _standing_sweeps(runs))
 
 
 def latest_entrants(runs: Sequence[Run]) -> list[Entrant]:
     """One for each name, less those that were since renamed.
 
-    Attempts made by hand never take the place of a configuration that runs under the same name.
+    Attempts made by hand never take the place of a configuration that runs under the same name, nor does
+    a sweep's variant take that of a configuration with the same setup.
     """
-    asked = [(run.id, entrant) for run in runs if run.attempts for entrant in run.entrants]
-    last_run_of = {entrant.identity: run_id for run_id, entrant in asked}
-    by_name = {(each.config.name, each.config.harness == "manual"): (run_id, each) for run_id, each in asked}
-    return [
-        _renamed(entrant, f"{name} (by hand)") if by_hand and (name, False) in by_name else entrant
-        for (name, by_hand), (run_id, entrant) in by_name.items()
-        if last_run_of[entrant.identity] == run_id
-    ]
+    own: list[tuple[str, Entrant]] = []
+    varied: list[tuple[str, Entrant]] = []
+    for run in runs:
+        variants = {variant.name for variant in run.sweep.variants} if run.sweep else set()
+        for entrant in run.entrants if run.attempts else ():
+            (varied if entrant.config.name in variants else own).append((run.id, entrant))
+    latest = _latest(own)
+    taken = {entrant.identity for entrant in latest}
+    return latest + [entrant for entrant in _latest(varied) if entrant.identity not in taken]
 
 
 def runs_of(store: Store, suite_name: str | None) -> list[Run]:
@@ -73,6 +75,32 @@ def runs_of(store: Store, suite_name: str | None) -> list[Run]:
         return found
     others = dict.fromkeys(run.suite.name for run in runs)
     raise InputError(f"has not been run. {suggestion(name, others)}", name)
+
+
+def _latest(asked: Sequence[tuple[str, Entrant]]) -> list[Entrant]:
+    last_run_of = {entrant.identity: run_id for run_id, entrant in asked}
+    by_name = {(each.config.name, each.config.harness == "manual"): (run_id, each) for run_id, each in asked}
+    return [
+        _renamed(entrant, f"{name} (by hand)") if by_hand and (name, False) in by_name else entrant
+        for (name, by_hand), (run_id, entrant) in by_name.items()
+        if last_run_of[entrant.identity] == run_id
+    ]
+
+
+def _standing_sweeps(runs: Sequence[Run]) -> list[Run]:
+    """The sweeps whose variants are all still on the leaderboard, less any that a later one takes in."""
+    current = {entrant.identity for entrant in latest_entrants(runs)}
+    standing: list[tuple[Run, set[str], set[tuple[str, str]]]] = []
+    for run in reversed(runs):
+        if run.sweep is None:
+            continue
+        factors = {factor.name for factor in run.sweep.factors}
+        variants = {entrant.identity for entrant in run.entrants if not entrant.config.is_baseline}
+        if variants <= current and not any(
+            factors <= keys and variants <= held for _, keys, held in standing
+        ):
+            standing.append((run, factors, variants))
+    return [run for run, _, _ in reversed(standing)]
 
 
 def _identities(run: Run) -> set[tuple[str, str]]:

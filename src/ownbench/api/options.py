@@ -12,7 +12,8 @@ from ownbench.functions import UserFunction
 from ownbench.harnesses import HARNESSES
 from ownbench.records import Amount, Config, Count, Reading, Suite, digest
 from ownbench.running import Order
-from ownbench.suites import Configs, Project, load_suite, make_suite, select
+from ownbench.suites import Configs, Project, load_suite, make_suite, select, sweeps
+from ownbench.suites.sweep_checks import check_sweep
 from ownbench.validation import as_data, convert
 
 SuiteLike = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
@@ -44,32 +45,43 @@ class RunOptions(GradeOptions, total=False):
     fresh: bool
     settings: Mapping[str, Any] | None
     """Keys to set on every configuration."""
+    sweep: Mapping[str, str | Sequence[Any]] | None
+    """Keys and their levels. Every configuration runs at each combination of them."""
 
 
 def run_order(
     project: Project, suite: SuiteLike | None, wanted: ConfigsLike, **options: Unpack[RunOptions]
 ) -> Order:
     _check_names(options, RunOptions.__annotations__)
-    known = Configs(project, options.get("settings"))
-    configs, systems = _configs(known, wanted)
+    settings = options.get("settings") or {}
+    known = Configs(project, settings)
+    if factors := sweeps.read_factors(options.get("sweep") or {}, settings):
+        (sweep, configs, warnings), systems = _variants(project, wanted or known.names, settings, factors)
+    else:
+        configs, systems = _configs(known, wanted)
+        sweep, warnings = None, known.warnings
     reading = replace(_reading(options, Reading()), prompt_from_columns=_have_templates(configs))
     loaded = _suite(project, project.default_suite if suite is None else suite, reading, options)
     filters = options.get("filters", ())
     if options.get("sandbox") == "none":
         configs = [replace(config, unboxed=HARNESSES[config.harness].is_agent) for config in configs]
+    tasks = select(
+        loaded.tasks,
+        [filters] if isinstance(filters, str) else filters,
+        _number(Count, options, "limit"),
+        options.get("smoke", False),
+    )
+    if sweep:
+        warnings += check_sweep(sweep, configs, tasks)
     return Order(
         command="run",
         configs=configs,
-        tasks=select(
-            loaded.tasks,
-            [filters] if isinstance(filters, str) else filters,
-            _number(Count, options, "limit"),
-            options.get("smoke", False),
-        ),
-        attempts=_number(Count, options, "attempts") or known.attempts,
+        sweep=sweep,
+        tasks=tasks,
+        attempts=_number(Count, options, "attempts") or max(known.attempts, sweeps.ATTEMPTS if sweep else 1),
         fresh=options.get("fresh", False),
         systems=systems,
-        **_shared(project, loaded, known.warnings, options),
+        **_shared(project, loaded, warnings, options),
     )
 
 
@@ -157,6 +169,30 @@ def _configs(known: Configs, wanted: ConfigsLike) -> tuple[list[Config], dict[st
             "there is nothing to run. Name a model with -m PROVIDER/MODEL, or start with: ownbench init"
         )
     return configs, systems
+
+
+def _variants(
+    project: Project, wanted: ConfigsLike, settings: Mapping[str, Any], factors: Mapping[str, sweeps.Levels]
+) -> tuple[sweeps.Crossed, dict[str, UserFunction]]:
+    if "model" in factors:
+        # The levels name the models, so no configuration is needed, and one that is only a model has no name.
+        declared = Configs(project).names
+        wanted = {
+            "" if given == name and "/" in name and name not in declared else name: given
+            for name, given in _by_name(wanted).items()
+        } or {"": {}}
+    functions: dict[str, UserFunction] = {}
+
+    def resolve(levels: Mapping[str, Any]) -> tuple[list[Config], list[str]]:
+        known = Configs(project, {**settings, **levels})
+        configs, systems = _configs(known, wanted)
+        functions.update(systems)
+        return configs, known.warnings
+
+    crossed = sweeps.cross(factors, resolve)
+    return crossed, {
+        each.name: functions[each.base] for each in crossed.sweep.variants if each.base in functions
+    }
 
 
 def _by_name(wanted: ConfigsLike) -> Mapping[str, ConfigLike]:

@@ -13,6 +13,12 @@ from ownbench.cli.shared import (
 )
 
 
+def _factors(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if len(factors := pairs(context, option, given)) < len(given):
+        raise click.BadParameter("give each key once, with all of its levels, as in effort=low,high.")
+    return factors
+
+
 @click.command()
 @suite_argument
 @click.option(
@@ -39,7 +45,14 @@ from ownbench.cli.shared import (
     callback=pairs,
     help="Set a key on every configuration, as in max_tokens=500.",
 )
-@click.option("--attempts", type=int, metavar="N", help="Attempts at each task.  [default: 1]")
+@click.option(
+    "--sweep",
+    multiple=True,
+    metavar="KEY=A,B",
+    callback=_factors,
+    help="Run every configuration at each level of a key, as in effort=low,high, and report the effect.",
+)
+@click.option("--attempts", type=int, metavar="N", help="Attempts at each task.  [default: 1; 5 in a sweep]")
 @filter_option
 @click.option("--limit", type=int, metavar="N", help="Only the first N tasks.")
 @click.option("--smoke", is_flag=True, help="Only a fixed five tasks, spread over the categories.")

@@ -1,6 +1,6 @@
 """The frozen types that every other package speaks in."""
 
-from ownbench.records.attachment import Attachment, Downscale, Size, portable
+from ownbench.records.attachment import Attachment, Downscale, Inline, Size, portable
 from ownbench.records.base import (
     Amount,
     Count,
@@ -15,7 +15,7 @@ from ownbench.records.base import (
 from ownbench.records.config import BASELINES, Config, Effort, Quantization, Route
 from ownbench.records.grade import AUDIT, Grade, Result, Verdict
 from ownbench.records.money import FREE, Price, Usage, cost_of
-from ownbench.records.run import Ending, Entrant, Run, Spend
+from ownbench.records.run import Ending, Entrant, Factor, Run, Spend, Sweep, Variant
 from ownbench.records.table import REASONING, Cause, ColumnCount, TableCounts, WrongCell
 from ownbench.records.task import Grading, Instructions, Message, Reading, Suite, SuiteInfo, Task
 from ownbench.records.trial import Attempt, Outcome, Prompt, Transcript, Trial
@@ -38,8 +38,10 @@ __all__ = [
     "Effort",
     "Ending",
     "Entrant",
+    "Factor",
     "Grade",
     "Grading",
+    "Inline",
     "Instructions",
     "Limits",
     "Message",
@@ -61,11 +63,13 @@ __all__ = [
     "Step",
     "Suite",
     "SuiteInfo",
+    "Sweep",
     "TableCounts",
     "Task",
     "Transcript",
     "Trial",
     "Usage",
+    "Variant",
     "Verdict",
     "Workspace",
     "WrongCell",

@@ -23,6 +23,31 @@ class Entrant(Record, frozen=True, kw_only=True):
         return self.fingerprint, self.series
 
 
+class Factor(Record, frozen=True):
+    name: str
+    """The key of a configuration."""
+    levels: tuple[str, ...]
+    """Their names. The others are measured against the first."""
+
+
+class Variant(Record, frozen=True):
+    """A configuration at one level of each factor."""
+
+    name: str
+    """That of its entrant."""
+    base: str
+    levels: tuple[str, ...]
+
+    def apart_from(self, position: int) -> tuple[str, ...]:
+        """What it shares with the variants that differ from it only in the factor at `position`."""
+        return self.base, *self.levels[:position], *self.levels[position + 1 :]
+
+
+class Sweep(Record, frozen=True):
+    factors: tuple[Factor, ...]
+    variants: tuple[Variant, ...]
+
+
 class Spend(Record, frozen=True, kw_only=True, omit_defaults=False):
     models_usd: float = 0.0
     judge_usd: float = 0.0
@@ -52,6 +77,7 @@ class Run(Record, frozen=True, kw_only=True):
     started: datetime
     suite: SuiteInfo
     entrants: tuple[Entrant, ...]
+    sweep: Sweep | None = None
     judge: Entrant | None = None
     attempts: int
     """0 when only grading."""

@@ -15,7 +15,8 @@ from ownbench.functions import UserFunction
 from ownbench.graders import GRADERS
 from ownbench.harnesses import is_out_of_sight
 from ownbench.providers import provider_for
-from ownbench.records import Config, Entrant, Run, Suite, SuiteInfo, Task, Transcript, new_id
+from ownbench.records import Config, Entrant, Run, Suite, SuiteInfo, Sweep, Task, Transcript, new_id
+from ownbench.running.files import check_files
 from ownbench.running.sandboxes import check_fit
 from ownbench.store import Store
 from ownbench.version import VERSION
@@ -28,6 +29,7 @@ class Order:
     command: Literal["run", "grade", "record", "audit"] = "grade"
     suite: Suite
     configs: Sequence[Config] = ()
+    sweep: Sweep | None = None
     tasks: Sequence[Task]
     attempts: int = 0
     judge: Config | None = None
@@ -64,6 +66,7 @@ def manifest(store: Store, order: Order) -> Run:
         started=datetime.now(UTC),
         suite=order.suite.info,
         entrants=tuple(entrants if order.attempts else latest_entrants(of_this_suite)),
+        sweep=order.sweep,
         judge=_judge(order, of_this_suite),
         attempts=order.attempts,
         task_ids=None if is_whole else tuple(task.id for task in order.tasks),
@@ -73,7 +76,7 @@ def manifest(store: Store, order: Order) -> Run:
             "python": platform.python_version(),
             "system": platform.platform(terse=True),
         },
-        warnings=(*order.warnings, *_twins(entrants)),
+        warnings=(*order.warnings, *_twins(entrants), *check_files(order.configs, order.tasks)),
     )
 
 
@@ -90,7 +93,7 @@ def stored_results(store: Store, run: Run, suite: Suite) -> Results:
 
 
 def _entrant(config: Config, series: str = "") -> Entrant:
-    sent = provider_for(config).parameters() if config.model and config.harness == "chat" else None
+    sent = provider_for(config).parameters() if config.harness in ("chat", "loop") else None
     return Entrant(config=config, fingerprint=config.fingerprint(), series=series, sent=sent)
 
 

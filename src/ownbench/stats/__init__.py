@@ -8,6 +8,7 @@ from ownbench.stats.intervals import (
     is_lopsided,
     weighted_mean,
 )
+from ownbench.stats.noise import repeat_noise
 from ownbench.stats.paired import ALPHA, FEWEST_TASKS, Paired, holm, is_decided, paired
 from ownbench.stats.passes import pass_at, pass_hat
 
@@ -25,5 +26,6 @@ __all__ = [
     "paired",
     "pass_at",
     "pass_hat",
+    "repeat_noise",
     "weighted_mean",
 ]

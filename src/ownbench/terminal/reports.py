@@ -5,6 +5,7 @@ from collections.abc import Collection
 from ownbench.analysis import Audit, Report
 from ownbench.analysis.formats import UNKNOWN, dollars
 from ownbench.analysis.parts import Table
+from ownbench.analysis.sweep_tables import sweep_sentences, sweep_table
 from ownbench.analysis.tables import footing, heading, tables
 from ownbench.running import Estimate
 from ownbench.terminal.screen import Screen
@@ -16,6 +17,11 @@ def print_report(report: Report) -> None:
     screen.line(heading(report), "bold")
     for table in tables(report):
         screen.table(table)
+    for sweep in report.sweeps:
+        screen.table(sweep_table(sweep), words=2)
+        screen.line()
+        for sentence in sweep_sentences(sweep):
+            screen.line(sentence)
     _print_notes(screen, report.notes)
     if last_words := footing(report):
         screen.line()
