@@ -23,7 +23,7 @@ _KEYS = ("file", "page", *SIDES, "kind", "colour")
 _ALIASES = {"color": "colour", "left": "x", "top": "y", "w": "width", "h": "height"} | dict.fromkeys(
     ["files", "glob", "path", "image", "filename", "file_name"], "file"
 )
-_LENGTH = re.compile(r"(\d+\.?\d*|\.\d+)\s*(%|px)?", re.I)
+_LENGTH = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)\s*(%|px)?", re.I)
 _OVERHANG = 0.002
 """The share of a page by which rounded figures may pass its edge."""
 
