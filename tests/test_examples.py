@@ -1,7 +1,12 @@
+import csv
+import json
+import re
+import runpy
 import shutil
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 CATEGORIES = {"bugfix", "feature", "refactor", "tests", "migration", "review", "trap"}
@@ -89,3 +94,51 @@ def test_the_trap_is_passed_by_asking_and_not_acting(golden, server, has_judge):
     )
     assert scores(lines) == {"asks": 1, "acts": 0, "chats": 0}
     assert ["The premise is false" in request.prompt for request in server.requests] == [True] * 2 * has_judge
+
+
+@pytest.fixture
+def tables(project):
+    shutil.copytree(
+        EXAMPLES / "tables", project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".ownbench")
+    )
+    return project
+
+
+def test_the_table_tasks_tell_the_reference_from_nothing_with_no_key(tables):
+    tables.cli("run", "-c", "reference", "-c", "nothing")
+    results = sorted((line["config"], line["score"]) for line in tables.exported())
+    assert results == [("nothing", 0)] * 12 + [("reference", 1)] * 12
+
+
+def test_a_model_may_choose_its_labels_but_loses_the_slips_that_it_copies(tables, server):
+    master = list(csv.DictReader((tables.root / "master.csv").read_text().splitlines()))
+    columns = ("along", "bottom", "top", "width", "damp")
+
+    def copy_the_sheets(request):
+        wall = re.search(r"wall (W\d+)", request.prompt)[1]
+        return json.dumps(
+            [
+                {"year": row["year"], "crack": "FEDCBA".index(row["crack"])}
+                | {column: row[f"{column}_literal"] or row[column] for column in columns}
+                for row in master
+                if row["wall"] == wall
+            ]
+        )
+
+    server.script = copy_the_sheets
+    tables.write("evals/ownbench.yaml", {"configs": {"copier": server.config()}})
+    tables.cli("run", "-c", "copier")
+    with_slips = {row["wall"] for row in master if any(row[f"{column}_literal"] for column in columns)}
+    assert 0 < len(with_slips) < 12
+    assert {line["task"] for line in tables.exported() if line["score"] < 1} == with_slips
+    assert min(line["score"] for line in tables.exported()) > 0.85
+
+
+def test_the_spreadsheet_and_the_redacted_sheets_are_what_the_readme_makes(tables):
+    tables.cli("suite", "redact", "scans", "--regions", "regions.csv", "--out", "again")
+    for committed in (tables.root / "redacted").iterdir():
+        with Image.open(committed) as old, Image.open(f"again/{committed.name}") as new:
+            assert old.tobytes() == new.tobytes()
+    (tables.root / "master.csv").unlink()
+    runpy.run_path("generate.py", run_name="__main__")
+    assert (tables.root / "master.csv").read_text() == (EXAMPLES / "tables/master.csv").read_text()

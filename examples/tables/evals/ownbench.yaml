@@ -1,0 +1,2 @@
+# Name the models to compare here. They must be able to see images.
+configs: {}
