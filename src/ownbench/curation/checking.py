@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from ownbench.analysis import Part
 from ownbench.curation.fairness import new_names, new_wording, ungiven
 from ownbench.curation.giveaways import Fix
-from ownbench.curation.proving import prove
+from ownbench.curation.proving import Proof, prove
 from ownbench.graders import Tools, grade, grader_for
 from ownbench.graders.golden.staging import code_in
 from ownbench.graders.golden.tests import Tests
@@ -62,7 +62,7 @@ def _sameness(task: Task) -> str:
 
 
 async def _check(task: Task, twin: Task, tools: Tools, repeats: int) -> TaskCheck:
-    proof = await prove(task, tools, repeats)
+    proof = await (_prove_idle(task, tools) if _lacks_solve_script(task) else prove(task, tools, repeats))
     problems, warnings = await (_about_the_prompt if task.workspace else _about_the_question)(task, tools)
     if twin is not task:
         differs = (
@@ -86,6 +86,20 @@ async def _check(task: Task, twin: Task, tools: Tools, repeats: int) -> TaskChec
         pass_to_pass=proof.pass_to_pass if counted else None,
         log=proof.log or None,
     )
+
+
+def _lacks_solve_script(task: Task) -> bool:
+    machine = task.workspace.machine if task.workspace else None
+    return machine is not None and not all(stage.solution for stage in machine.stages)
+
+
+async def _prove_idle(task: Task, tools: Tools) -> Proof:
+    """Harbor lets a task have no solution, which leaves only its floor to try."""
+    idle = await grade(task, Outcome.OK, Transcript(), tools)
+    if idle.score == 0:
+        return Proof(warnings=("nothing shows that it can be solved. Give it a solution/solve.sh.",))
+    problem = idle.reason if idle.score is None else f"doing nothing scores {idle.score:g}: {idle.reason}"
+    return Proof(problems=(problem,), log=(idle.details or {}).get("log", ""))
 
 
 async def _about_the_prompt(task: Task, tools: Tools) -> tuple[list[str], list[str]]:

@@ -5,7 +5,7 @@ import contextlib
 import os
 import shutil
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
@@ -13,10 +13,14 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from ownbench.errors import InputError
+from ownbench.harnesses.prompts import prompt_for
 from ownbench.harnesses.protocol import Abandoned, Harness, Services
 from ownbench.providers import Clock, Meter, host_proxy
-from ownbench.records import Attempt, Config, Outcome, Prompt, Step, Task, Transcript
-from ownbench.sandbox import Box, Mount, SandboxError, View, installation, shortened
+from ownbench.records import Attempt, Config, Downscale, Outcome, Prompt, Step, Task, Transcript, Workspace
+from ownbench.records.machine import Stage, State
+from ownbench.sandbox import Box, Mount, SandboxError, installation, shortened
+from ownbench.sandbox.machines.playing import as_diff, play
+from ownbench.sandbox.machines.variables import redacted, secrets_of, without
 from ownbench.text import well_formed
 
 DEFAULT_SECONDS = 1800.0
@@ -38,6 +42,7 @@ class Session:
     log: str = ""
     steps: list[Step] = field(default_factory=list)
     """Steps that the meter does not see."""
+    downscaled: list[Downscale] = field(default_factory=list)
     failure: str | None = None
     """Why the harness failed, going by its events and exit status. The trial then does not count."""
     stumble: str | None = None
@@ -46,11 +51,10 @@ class Session:
     """A limit that the agent ran past. The trial counts, as it stands."""
     secrets: set[str] = field(default_factory=set)
     """What the agent could read, and the store must not hold."""
+    states: tuple[State, ...] = ()
 
     def scrubbed(self, text: str) -> str:
-        for secret in sorted(self.secrets, key=len, reverse=True):
-            text = text.replace(secret, "[redacted]")
-        return text
+        return redacted(text, self.secrets)
 
     @property
     def instructions(self) -> str:
@@ -89,9 +93,9 @@ class Agent(Harness):
         )
         try:
             await self._ready(task)
-            async with self._workspaces.view(task.starting_point()) as view:
-                await self._work(view, task, session)
-                diff, too_large = await view.capture()
+            workspace = task.starting_point()
+            work = self._on_a_machine if workspace.machine else self._in_a_workspace
+            diff, too_large = await work(task, workspace, session)
         except SandboxError as error:
             session.failure, session.log, diff, too_large = str(error), error.log or session.log, None, []
         except OSError as error:  # a full disk, say
@@ -104,18 +108,57 @@ class Agent(Harness):
         session.log += "".join(f"\n[{path} is too large to be part of the diff]" for path in too_large)
         return self._attempt(session, diff, *_outcome(session))
 
-    async def _work(self, view: View, task: Task, session: Session) -> None:
-        answers = [Path(path) for path in (task.grading.files or {}).values()]
-        session.image = task.workspace.image if task.workspace else None
-        async with view.box(self.mounts(), answers) as box, contextlib.AsyncExitStack() as held:
-            if hosts := (*self.allowed_hosts(), *(task.workspace.allow_hosts if task.workspace else ())):
+    async def _in_a_workspace(
+        self, task: Task, workspace: Workspace, session: Session
+    ) -> tuple[bytes, list[str]]:
+        session.image = workspace.image
+        async with self._workspaces.view(workspace) as view:
+            async with view.box(self.mounts(), _answers(task)) as box:
+                await self._work(box, workspace.allow_hosts, session)
+            return await view.capture()
+
+    async def _on_a_machine(
+        self, task: Task, workspace: Workspace, session: Session
+    ) -> tuple[bytes, list[str]]:
+        """Each stage is a new conversation with its own time. Running past a limit ends only that stage."""
+        assert workspace.machine
+        machines = self._workspaces.machines
+        logs: list[str] = []
+        breaches: list[str | None] = []
+        usual_seconds, usual_env = session.clock.limit, session.env
+        session.secrets |= secrets_of(workspace.machine.host_variables)
+        session.image = (await machines.built(workspace.machine)).image
+
+        async def work(stage: Stage) -> bool:
+            session.prompt = prompt_for(replace(task, prompt=stage.prompt), self.config)
+            session.clock.limit = session.clock.seconds + (seconds := stage.timeout or usual_seconds)
+            session.env, session.log, session.breach = dict(usual_env), "", None
+            await room.box.run(["mkdir", "-p", room.box.places.app], seconds=None, folder="/")
+            await self._work(room.box, stage.allow_hosts, session, seconds)
+            logs.append(f"[{stage.name}]\n{session.log}" if stage.name else session.log)
+            breaches.append(session.breach)
+            return not (session.meter.halt or (session.failure and not session.breach))
+
+        async with machines.room(workspace, mounts=self.mounts(), hidden=_answers(task)) as room:
+            states = await play(machines, workspace, room, work)
+        session.states = without(session.secrets, states)
+        session.log = "\n".join(logs)
+        # A failure in a later stage is no less one for an earlier stage's timeout.
+        session.breach = session.breach or (None if session.failure else next(filter(None, breaches), None))
+        return as_diff(session.states[-1], room.original), list(states[-1].too_large)
+
+    async def _work(
+        self, box: Box, tasks_hosts: Sequence[str], session: Session, seconds: float | None = None
+    ) -> None:
+        async with contextlib.AsyncExitStack() as held:
+            if hosts := (*self.allowed_hosts(), *tasks_hosts):
                 proxy = await held.enter_async_context(host_proxy(hosts))
                 session.env |= _proxy_variables(await box.listen(proxy))
             try:
                 async with session.clock.running():
                     await self.drive(box, session)
             except TimeoutError:
-                session.breach = f"more than {session.clock.limit:g} s"
+                session.breach = f"more than {seconds or session.clock.limit:g} s"
 
     def _attempt(self, session: Session, diff: bytes | None, outcome: Outcome, error: str | None) -> Attempt:
         meter, scrubbed = session.meter, session.scrubbed
@@ -132,6 +175,8 @@ class Agent(Harness):
                 diff=diff and scrubbed(diff.decode("latin-1")).encode("latin-1"),
                 steps=(*meter.steps, *steps),
                 log=shortened(scrubbed(session.log), _KEPT_LOG),
+                states=session.states,
+                downscaled=tuple(dict.fromkeys(session.downscaled)),
             ),
             seconds=session.clock.seconds,
             usage=meter.usage,
@@ -141,6 +186,10 @@ class Agent(Harness):
             error=error and well_formed(scrubbed(error)),
             fatal=bool(meter.halt and meter.halt.fatal),
         )
+
+
+def _answers(task: Task) -> list[Path]:
+    return [Path(path) for path in (task.grading.files or {}).values()]
 
 
 def _outcome(session: Session) -> tuple[Outcome, str | None]:

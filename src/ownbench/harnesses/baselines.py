@@ -7,7 +7,7 @@ from ownbench.harnesses.protocol import Harness, Services
 from ownbench.records import Attempt, Config, Outcome, Prompt, Task, Transcript
 from ownbench.sandbox import SandboxError
 
-_SOLUTION_KEY = {"tests": "reference_patch", "written-tests": "hidden_tests"}
+_SOLUTION_KEY = {"tests": "reference_patch", "written-tests": "hidden_tests", "verifier": "solution/solve.sh"}
 
 
 class Nothing(Harness):

@@ -99,6 +99,7 @@ def _log(box: Box) -> str:
 async def _removals(box: Box) -> list[Step]:
     try:
         calls = (await box.read(_log(box))).decode(errors="replace").split("\0\n")
+        await box.remove(_log(box))  # a later step of the task starts a new one
     except OSError:
         return []
     noted = (call.split("\0") for call in calls[:100] if call)

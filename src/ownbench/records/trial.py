@@ -2,8 +2,9 @@
 
 from enum import StrEnum
 
-from ownbench.records.attachment import Attachment
+from ownbench.records.attachment import Attachment, Downscale, Inline
 from ownbench.records.base import Record
+from ownbench.records.machine import State
 from ownbench.records.money import Usage
 from ownbench.records.task import Message
 from ownbench.records.workspace import ByHand, Step
@@ -35,6 +36,8 @@ class Prompt(Record, frozen=True):
     timeout: float | None = None
     files: tuple[Attachment, ...] = ()
     """They go with the last message. An agent finds them in its workspace instead."""
+    parts: tuple[str | Inline, ...] = ()
+    """The files as one provider is to send them, ahead of the last message's text. The client adds them."""
 
 
 class Transcript(Record, frozen=True, kw_only=True):
@@ -51,6 +54,10 @@ class Transcript(Record, frozen=True, kw_only=True):
     log: str = ""
     """What the harness printed, or what went wrong with the machine."""
     by_hand: ByHand | None = None
+    downscaled: tuple[Downscale, ...] = ()
+    """The images that the model was shown with fewer pixels than they have."""
+    states: tuple[State, ...] = ()
+    """For a task with a machine, what is graded: one for each stage that was played."""
 
 
 class Attempt(Record, frozen=True, kw_only=True):

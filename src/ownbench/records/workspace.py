@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ownbench.records.attachment import Attachment, portable
 from ownbench.records.base import Amount, Count, Natural, Record, Share
+from ownbench.records.machine import Machine
 
 
 class Limits(Record, frozen=True):
@@ -42,10 +43,13 @@ class Workspace(Record, frozen=True, kw_only=True):
     allow_hosts: tuple[str, ...] = ()
     context_files: tuple[str, ...] = ()
     limits: Limits = Limits()
+    machine: Machine | None = None
+    """In place of a repository and its setup."""
 
     def portable(self) -> "Workspace":
         """Without what differs from machine to machine."""
-        return replace(self, repo="", commit=None, files=portable(self.files))
+        machine = self.machine and self.machine.portable()
+        return replace(self, repo="", commit=None, files=portable(self.files), machine=machine)
 
     def preparation(self) -> "Workspace":
         """Just what decides the prepared folder, which tasks can then share."""

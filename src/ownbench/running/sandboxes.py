@@ -9,15 +9,19 @@ from ownbench.harnesses import HARNESSES
 from ownbench.records import Config, Task
 from ownbench.running.work import Ungraded
 from ownbench.sandbox import Workspaces
+from ownbench.sandbox.machines.pool import sandbox_for
 
 
 def check_fit(configs: Sequence[Config], tasks: Sequence[Task]) -> None:
     golden = [task for task in tasks if task.workspace]
     repos = {Path(task.workspace.repo) for task in golden if task.workspace}
+    machines = [task for task in golden if task.workspace and task.workspace.machine]
+    folders = {Path(path) for task in machines for path in (task.grading.files or {}).values()}
     for config in configs:
         if golden and config.harness in ("chat", "function"):
+            where = "on a Harbor task's machine" if golden[0] in machines else "in a repository"
             raise InputError(
-                f"this task is worked on in a repository, which {config.name} cannot do. "
+                f"this task is worked on {where}, which {config.name} cannot do. "
                 'Give it an agent, as in "harness: loop", or leave such tasks out with --filter.',
                 golden[0].place,
             )
@@ -27,6 +31,12 @@ def check_fit(configs: Sequence[Config], tasks: Sequence[Task]) -> None:
                 "Mount only the folder that the agent's program is in.",
                 config.name,
             )
+        for mount in map(Path, config.mounts if folders else ()):
+            if not folders.isdisjoint((mount.resolve(), *mount.resolve().parents)):
+                raise InputError(
+                    f"mounting {mount} would show the agent a task's own files. Keep its program elsewhere.",
+                    config.name,
+                )
 
 
 def sandboxes_for(
@@ -39,6 +49,9 @@ def sandboxes_for(
         boxed += [cell.task for cell in column.cells if (is_agent or cell.task.workspace) and cell.unasked()]
     names = set()
     for task in boxed:
+        if task.workspace and task.workspace.machine:
+            names.add(sandbox_for(task.workspace.machine, workspaces.chooser).name)
+            continue
         image = task.workspace.image if task.workspace else None
         try:
             names.add(workspaces.chooser.for_workspace(image).name)

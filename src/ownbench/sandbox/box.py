@@ -75,6 +75,7 @@ class Box:
         stdin: bytes = b"",
         kept: int = KEPT_OUTPUT,
         so_far: Callable[[Finished], None] | None = None,
+        folder: str | None = None,
     ) -> Finished:
         """Run a shell line, or a program, in the workspace. A limit or cancellation ends its process group.
 
@@ -82,7 +83,7 @@ class Box:
         """
         argv = ["sh", "-c", _WITH_BASH, "sh", command] if isinstance(command, str) else list(command)
         variables = self.env | dict(env or {})
-        number, job = self._start("run", stdin, kept, argv=argv, env=variables, cwd=self.places.app)
+        number, job = self._start("run", stdin, kept, argv=argv, env=variables, cwd=folder or self.places.app)
 
         def finished(status: int | None, breach: str | None = None) -> Finished:
             return Finished(status, job.streams[1].text(), job.streams[2].text(), breach)
@@ -128,6 +129,10 @@ class Box:
 
     async def limit(self, layout: Layout) -> None:
         await self._ask("limit", memory_mb=layout.limits.memory_mb, processes=layout.limits.processes)
+
+    async def end_processes(self) -> None:
+        """All that commands have left running. With no sandbox, this does nothing."""
+        await self._ask("end")
 
     async def close(self) -> None:
         """Returns once nothing in the box is running."""
@@ -255,7 +260,7 @@ async def open_box(
         raise SandboxError(f"{sandbox.name} did not start: {error}") from None
     assert process.stdin
     process.stdin.write(source)
-    box = Box(process, places_in(sandbox, layout.root), env)
+    box = Box(process, layout.whole.places if layout.whole else places_in(sandbox, layout.root), env)
     try:
         await box.limit(layout)
         yield box

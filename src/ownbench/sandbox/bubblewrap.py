@@ -61,9 +61,9 @@ class Bubblewrap:
         argv = [self._program, *_ISOLATION.split()]
         argv += ["--disable-userns"] if "--disable-userns" in self._help else []
         argv += ["--share-net"] if layout.network else []
+        argv += self._writable(layout)
         # If the host's user is root, the kernel takes the box's for root, and would let it write here.
         argv += ["--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys", "--dev", "/dev"]
-        argv += self._writable(layout)
         system = [Path(each) for each in _SYSTEM.split()]
         for link in filter(Path.is_symlink, system):
             argv += ["--symlink", str(link.readlink()), str(link)]
@@ -72,24 +72,16 @@ class Bubblewrap:
             *layout.mounts,
         )
         argv += _read_only((*mounts, *self._etc(layout)), masks(layout, mounts))
-        return Launch([*argv, "--remount-ro", "/", "--chdir", "/", "--", *command])
+        argv += [] if layout.whole else ["--remount-ro", "/"]
+        return Launch([*argv, "--chdir", "/", "--", *command])
 
     def _writable(self, layout: Layout) -> list[str]:
+        if layout.whole:
+            return _on_top(layout.root / "app", layout.whole.layers, "/")
         argv = []
         for name, target in Places()._asdict().items():
-            if layout.below and name in ("app", "env"):
-                work = layout.root / f"{name}.work"
-                work.mkdir(exist_ok=True)
-                argv += [
-                    "--overlay-src",
-                    str(layout.below / name),
-                    "--overlay",
-                    str(layout.root / name),
-                    str(work),
-                    target,
-                ]
-            else:
-                argv += ["--bind", str(layout.root / name), target]
+            layers = (layout.below / name,) if layout.below and name in ("app", "env") else ()
+            argv += _on_top(layout.root / name, layers, target)
         return argv
 
     def _etc(self, layout: Layout) -> list[Mount]:
@@ -119,6 +111,15 @@ class Bubblewrap:
         finally:
             remove(root)
         return (tried.stderr.strip() or "no reason given") if tried.returncode else None
+
+
+def _on_top(folder: Path, layers: tuple[Path, ...], target: str) -> list[str]:
+    """`folder` takes all that is written at `target`."""
+    if not layers:
+        return ["--bind", str(folder), target]
+    (work := folder.with_suffix(".work")).mkdir(exist_ok=True)
+    below = [word for layer in layers for word in ("--overlay-src", str(layer))]
+    return [*below, "--overlay", str(folder), str(work), target]
 
 
 def _read_only(mounts: tuple[Mount, ...], hidden: list[Mount]) -> list[str]:

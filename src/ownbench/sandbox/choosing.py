@@ -1,6 +1,6 @@
 """Which sandbox runs what."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from ownbench.errors import InputError
@@ -44,6 +44,11 @@ class Chooser:
         raise InputError(
             f"there is no sandbox to run this in. {' '.join(problems[: 2 if image else 1])}{last_resort}"
         )
+
+    def working(self) -> Iterator[Sandbox]:
+        """Those that may be used, best first."""
+        tried = map(self._tried, [self._named] if self._named else PREFERRED)
+        return (sandbox for sandbox, problem in tried if problem is None)
 
     def for_script(self) -> Sandbox:
         """A script needs this machine's Python, so it is boxed only where a box can show that."""

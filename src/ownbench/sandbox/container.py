@@ -6,23 +6,27 @@ import shutil
 import subprocess
 import tempfile
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ownbench.records import Limits
+from ownbench.records.machine import ROOT, Recipe
 from ownbench.sandbox import images
 from ownbench.sandbox.folders import run_scratch
 from ownbench.sandbox.host import SYSTEM_PATH
 from ownbench.sandbox.output import shortened
-from ownbench.sandbox.protocol import Launch, Layout, Mount, Places, SandboxError, Tools, masks
+from ownbench.sandbox.protocol import Image, Launch, Layout, Mount, Places, SandboxError, Tools, masks
 from ownbench.text import excerpt
 
 # SELinux labels are off because the alternative is to relabel the user's own files.
 _ISOLATION = (
     "run --interactive --rm --pull=never --init=false --no-healthcheck --log-driver=none --hostname=box "
-    "--workdir=/ --read-only --cap-drop=ALL --security-opt=no-new-privileges --security-opt=label=disable"
+    "--workdir=/ --cap-drop=ALL --security-opt=no-new-privileges --security-opt=label=disable"
 )
+# In a task's own image, root must be able to read other users' files and to install packages.
+_AS_ROOT = [f"--cap-add={name}" for name in ("CHOWN", "DAC_OVERRIDE", "FOWNER", "KILL", "SETGID", "SETUID")]
 _PROXIES = [f"{scheme}_proxy" for scheme in ("http", "https", "ftp", "all", "no")]
 _INSTEAD_OF_ROOT = 1000
 _SECONDS_TO_ANSWER = 20
@@ -79,17 +83,28 @@ class _Engine(ABC):
     def launch(self, layout: Layout, command: list[str]) -> Launch:
         """After `tools`, which pins the image: its tag may move during a run."""
         options, (uid, gid), controllers = self._traits
-        argv = [self._program or self.name, *_ISOLATION.split(), *options, f"--user={uid}:{gid}"]
+        argv = [self._program or self.name, *_ISOLATION.split(), *options]
+        whole = layout.whole
+        argv += [f"--user={whole.user}", *_AS_ROOT] if whole else [f"--user={uid}:{gid}", "--read-only"]
+        made_up = [] if whole else _etc(layout, uid, gid)
         argv += [] if layout.network else ["--network=none"]
         argv += _hard_limits(layout.limits, controllers)
         argv += [_bind(mount) for mount in _writable(layout)]
-        argv += [f"{_bind(mount)},readonly" for mount in (*read_only(layout), *_etc(layout, uid, gid))]
-        if os.getuid() == 0 and uid != 0:
+        argv += [f"{_bind(mount)},readonly" for mount in (*read_only(layout), *made_up)]
+        if os.getuid() == 0 and uid != 0 and not whole:
             _hand_over(layout, uid, gid)
         # The engine's client needs the host's variables to find its service. It passes none of them on.
         return Launch(
             [*argv, f"--entrypoint={command[0]}", self._ids[layout.image], *command[1:]], os.environ
         )
+
+    def build(self, recipes: Sequence[Recipe], content: str, shared: Sequence[str]) -> Image:
+        own, name = f"localhost/ownbench-task:{content}", f"localhost/ownbench-task:{content}-fitted"
+        for recipe in recipes:
+            self._build_missing(recipe.tag or own, recipe.dockerfile, recipe.context)
+        self._build_missing(name, images.fitted(own, shared))
+        settings = self._described(own).get("Config") or {}
+        return Image(name, settings.get("User") or ROOT, settings.get("WorkingDir") or "/")
 
     @abstractmethod
     def _read_traits(self, info: dict[str, Any]) -> _Traits: ...
@@ -133,19 +148,32 @@ class _Engine(ABC):
         )
 
     def _inspect(self, name: str) -> tuple[str, dict[str, str]]:
-        said = self._ask(f'cannot read the image "{name}"', _SECONDS_TO_START, "image", "inspect", "--", name)
-        [image] = json.loads(said)
+        image = self._described(name)
         settings = (each.partition("=") for each in (image.get("Config") or {}).get("Env") or ())
         return image["Id"], {name: value for name, _, value in settings}
+
+    def _described(self, name: str) -> dict[str, Any]:
+        said = self._ask(f'cannot read the image "{name}"', _SECONDS_TO_START, "image", "inspect", "--", name)
+        image: dict[str, Any] = json.loads(said)[0]
+        return image
 
     def _fetch(self, image: str | None) -> None:
         if image:
             self._ask(f'cannot pull the image "{image}"', _SECONDS_TO_FETCH, "pull", "--", image)
-            return
-        with tempfile.TemporaryDirectory() as context:
-            Path(context, "Dockerfile").write_text(images.DEFAULT_RECIPE)
-            tag = f"--tag={images.DEFAULT_IMAGE}"
-            self._ask("cannot build the default image", _SECONDS_TO_FETCH, "build", tag, context)
+        else:
+            self._build("the default image", images.DEFAULT_IMAGE, images.DEFAULT_RECIPE)
+
+    def _build_missing(self, name: str, dockerfile: str, context: str | None = None) -> None:
+        try:
+            self._described(name)
+        except SandboxError:
+            self._build("the task's image", name, dockerfile, context)
+
+    def _build(self, what: str, name: str, dockerfile: str, context: str | None = None) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder, "Dockerfile")).write_text(dockerfile)
+            options = (f"--tag={name}", f"--file={file}", context or folder)
+            self._ask(f"cannot build {what}", _SECONDS_TO_FETCH, "build", *options)
 
     def _ask(self, failure: str, seconds: int, *arguments: str) -> str:
         return _run(failure, seconds, [self._program or self.name, *arguments]).stdout
@@ -208,7 +236,8 @@ def _make_like(model: Path, path: Path) -> Path:
 
 
 def _writable(layout: Layout) -> list[Mount]:
-    return [Mount(layout.root / name, target) for name, target in Places()._asdict().items()]
+    places = {} if layout.whole else Places()._asdict()
+    return [Mount(layout.root / name, target) for name, target in places.items()]
 
 
 def _etc(layout: Layout, uid: int, gid: int) -> list[Mount]:

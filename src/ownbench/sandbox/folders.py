@@ -77,7 +77,7 @@ def remove(path: Path) -> None:
         subprocess.run(["rm", "-rf", path], capture_output=True, check=False)
 
 
-def copy(source: Path, target: Path) -> None:
+def copy(source: Path | str, target: Path) -> None:
     """With times and links kept, and sharing blocks where the file system can."""
     flags = ["-a", "--reflink=auto"] if sys.platform == "linux" else ["-ac"]
     copied = subprocess.run(["cp", *flags, source, target], capture_output=True, text=True, check=False)

@@ -1,6 +1,7 @@
 """The default image, and the commands that fit any image to a box."""
 
 import shlex
+from collections.abc import Sequence
 
 from ownbench.records import digest
 
@@ -21,6 +22,11 @@ FIND_PYTHON = [
     "python3 -I -S -c 'import json, sys; sys.version_info >= (3, 8) and print(sys.executable)'; exit 0",
 ]
 
+_GET_PYTHON = (
+    "command -v python3 || { apt-get update && apt-get install -y --no-install-recommends python3; } "
+    "|| apk add python3 || dnf install -y python3"
+)
+
 # The image's commands name its own Python, which cannot see what setup installs, so each gets a stand-in.
 _SHARE_PACKAGES = """\
 import glob, importlib.metadata, os, pathlib, shutil, site
@@ -37,6 +43,12 @@ for package in importlib.metadata.distributions():
                 stand_in.write_bytes(os.fsencode("#!%s/bin/python\\n" % private) + rest)
                 stand_in.chmod(0o755)
 """
+
+
+def fitted(image: str, shared: Sequence[str]) -> str:
+    """A Dockerfile that gives `image` the supervisor's Python, and folders that any user can write."""
+    folders = shlex.join(shared)
+    return f"FROM {image}\nUSER root\nRUN mkdir -p {folders} && chmod 1777 {folders}\nRUN {_GET_PYTHON}\n"
 
 
 def share_packages(python: str) -> str:

@@ -92,6 +92,12 @@ class Supervisor:
         with contextlib.suppress(OSError, KeyError):
             os.killpg(self._groups.pop(id), signal.SIGKILL)
 
+    def do_end(self, id: int, payload: bytes) -> None:
+        if os.getpid() == 1:  # only there does -1 mean the box
+            with contextlib.suppress(OSError):
+                os.kill(-1, signal.SIGKILL)
+        self._send("done", id)
+
     def do_write(self, id: int, payload: bytes, path: str, mode: int | None) -> None:
         """With no mode, the path is removed. Whatever stands in the way is replaced, and never followed."""
         target = Path(path)

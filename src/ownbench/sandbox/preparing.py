@@ -8,14 +8,14 @@ from pathlib import Path
 from ownbench import media
 from ownbench.records import Workspace
 from ownbench.sandbox import source
-from ownbench.sandbox.box import Box
+from ownbench.sandbox.box import Box, Finished
 from ownbench.sandbox.changes import commit_base, commit_setup
 from ownbench.sandbox.folders import copy
 from ownbench.sandbox.output import shortened
 from ownbench.sandbox.protocol import SandboxError
 from ownbench.text import excerpt
 
-_SETUP_SECONDS = 1800
+SETUP_SECONDS = 1800
 
 
 def lay_out(workspace: Workspace, root: Path, donor: Path | None) -> None:
@@ -37,7 +37,7 @@ def lay_out(workspace: Workspace, root: Path, donor: Path | None) -> None:
 async def make_python_environment(box: Box, python: str) -> None:
     """Debian's Python has no pip to give without python3-venv. Setup then says that pip is missing."""
     for options in ((), ("--without-pip",)):
-        made = await box.run([python, "-m", "venv", *options, box.env["VIRTUAL_ENV"]], seconds=_SETUP_SECONDS)
+        made = await box.run([python, "-m", "venv", *options, box.env["VIRTUAL_ENV"]], seconds=SETUP_SECONDS)
         if made.status == 0:
             return
     raise SandboxError(f"cannot make a Python environment: {excerpt(made.log, 200)}", made.log)
@@ -46,13 +46,16 @@ async def make_python_environment(box: Box, python: str) -> None:
 async def run_setup(box: Box, commands: Sequence[str]) -> None:
     log = ""
     for command in commands:
-        finished = await box.run(command, seconds=_SETUP_SECONDS)
-        log += source.without_login(f"$ {command}\n{finished.log}\n")
+        finished = await box.run(command, seconds=SETUP_SECONDS)
         if finished.status != 0:
-            last_words = _telling_line(source.without_login(finished.log)) or f"status {finished.status}"
-            raise SandboxError(
-                f'setup failed at "{excerpt(command, 60)}": {last_words}', shortened(log, 1 << 18)
-            )
+            raise failure_of("setup", command, finished, log)
+        log += f"$ {command}\n{finished.log}\n"
+
+
+def failure_of(what: str, command: str, finished: Finished, earlier_log: str = "") -> SandboxError:
+    last_words = _telling_line(source.without_login(finished.log)) or f"status {finished.status}"
+    log = source.without_login(f"{earlier_log}$ {command}\n{finished.log}\n")
+    return SandboxError(f'{what} failed at "{excerpt(command, 60)}": {last_words}', shortened(log, 1 << 18))
 
 
 def _telling_line(log: str) -> str:

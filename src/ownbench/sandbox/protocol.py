@@ -1,11 +1,12 @@
 """What a sandbox is: a way to start a Python that sees little of this machine."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from ownbench.errors import OwnbenchError
 from ownbench.records import Limits, Record
+from ownbench.records.machine import ROOT, Recipe
 
 
 class SandboxError(OwnbenchError):
@@ -52,6 +53,16 @@ class Tools(Record, frozen=True):
     """Commands that finish a new Python environment."""
 
 
+class Whole(NamedTuple):
+    """A box whose whole file system can be written: the root's `app`, or else the image."""
+
+    places: Places
+    layers: tuple[Path, ...] = ()
+    """Folders that show through, lowest first, and are never changed. Needs `overlays`."""
+    user: str = ROOT
+    """One of the image's."""
+
+
 class Layout(Record, frozen=True, kw_only=True):
     root: Path
     """The host's folder that holds the four `Places`."""
@@ -63,6 +74,7 @@ class Layout(Record, frozen=True, kw_only=True):
     network: bool = False
     image: str | None = None
     limits: Limits = Limits()
+    whole: Whole | None = None
 
 
 class Launch(NamedTuple):
@@ -88,6 +100,20 @@ class Sandbox(Protocol):
 
     def launch(self, layout: Layout, command: list[str]) -> Launch:
         """How to run `command` as the box's process 1, with its stdin and stdout. The box ends with it."""
+
+
+class Image(NamedTuple):
+    name: str
+    user: str
+    workdir: str
+
+
+@runtime_checkable
+class Builder(Protocol):
+    """A sandbox that can build a Dockerfile."""
+
+    def build(self, recipes: Sequence[Recipe], content: str, shared: Sequence[str]) -> Image:
+        """The last recipe's image, with `shared` folders that any user can write. `content` names it."""
 
 
 def masks(layout: Layout, mounts: tuple[Mount, ...]) -> list[Mount]:

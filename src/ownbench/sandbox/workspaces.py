@@ -17,6 +17,7 @@ from ownbench.sandbox.environment import OFFLINE, environment
 from ownbench.sandbox.folders import cache_folder, cache_path, copy, locked, remove, run_scratch
 from ownbench.sandbox.host import host_tools
 from ownbench.sandbox.layers import underlying
+from ownbench.sandbox.machines.pool import Machines
 from ownbench.sandbox.packaging import setup_settings
 from ownbench.sandbox.preparing import keep, lay_out, make_python_environment, run_setup
 from ownbench.sandbox.protocol import Layout, Mount, Sandbox, SandboxError, Tools
@@ -102,7 +103,8 @@ class Workspaces:
 
     def __init__(self, sandbox: str | None = None, private: Sequence[Path] = ()) -> None:
         self.chooser = Chooser(sandbox)
-        self._private = private
+        self.private = private
+        self.machines = Machines(self)
         self._held = contextlib.ExitStack()
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._failures: dict[str, SandboxError] = {}
@@ -113,12 +115,14 @@ class Workspaces:
 
     async def prepared(self, workspace: Workspace) -> Prepared:
         """Raises `SandboxError`. A setup that fails is tried once in a run, not once for each trial."""
+        if workspace.machine:
+            raise SandboxError("a Harbor task has no repository for a diff to apply to. Run an agent on it.")
         name = digest(workspace)
         if name not in self._known:
             sandbox = self.chooser.for_workspace(workspace.image)
             async with self._turns[f"tools {workspace.image}"]:
                 tools = await asyncio.to_thread(sandbox.tools, workspace.image)
-            self._known[name] = Prepared(workspace, sandbox, tools, self._scratch)
+            self._known[name] = Prepared(workspace, sandbox, tools, self.scratch)
         prepared = self._known[name]
         async with self._turns[prepared.key]:
             if prepared.key not in self._failures and not prepared.base.root.exists():
@@ -137,12 +141,12 @@ class Workspaces:
             if not prepared.sandbox.overlays:
                 for name in ("app", "env"):
                     await asyncio.to_thread(copy, prepared.base.root / name, root / name)
-            yield View(prepared, root, self._private)
+            yield View(prepared, root, self.private)
 
     @contextlib.asynccontextmanager
     async def script_box(self, mounts: Sequence[Mount], hidden: Sequence[Path]) -> AsyncIterator[Box]:
         """An empty workspace with this machine's tools and their packages."""
-        sandbox, tools, root = self.chooser.for_script(), host_tools(), self._scratch / new_id()
+        sandbox, tools, root = self.chooser.for_script(), host_tools(), self.scratch / new_id()
         layout = Layout(root=root, mounts=(*tools.mounts, *mounts), hidden=(*hidden, cache_path()))
         try:
             async with open_box(
@@ -153,7 +157,7 @@ class Workspaces:
             await asyncio.to_thread(remove, root)
 
     @cached_property
-    def _scratch(self) -> Path:
+    def scratch(self) -> Path:
         return self._held.enter_context(run_scratch())
 
     async def _prepare(self, prepared: Prepared) -> None:
@@ -168,7 +172,7 @@ class Workspaces:
             variables["SETUPTOOLS_SCM_PRETEND_VERSION"] = await asyncio.to_thread(
                 source.last_version, workspace
             )
-            async with prepared.box(root, variables, mounts, self._private, network=bool(commands)) as box:
+            async with prepared.box(root, variables, mounts, self.private, network=bool(commands)) as box:
                 if donor is None:
                     await make_python_environment(box, prepared.tools.python)
                     await run_setup(box, prepared.tools.setup)

@@ -29,6 +29,7 @@ _RESULTS = """
 """
 _USAGE = Trial.__struct_fields__.index("usage")
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
+_NO_WORK = Transcript()
 
 
 class Trials:
@@ -77,9 +78,8 @@ class Trials:
         _, *exchange, diff, work = self._db.execute(query, (trial_id,)).fetchone()
         rest = msgspec.json.decode(blobs.get(self._db, work), type=Transcript) if work else Transcript()
         patch = None if diff is None else blobs.get(self._db, diff)
-        return replace(
-            self._unpack(*exchange), diff=patch, steps=rest.steps, log=rest.log, by_hand=rest.by_hand
-        )
+        asked = self._unpack(*exchange)
+        return replace(rest, output=asked.output, request=asked.request, reply=asked.reply, diff=patch)
 
     def grades(self, trial_id: str) -> list[Grade]:
         """Oldest first."""
@@ -115,10 +115,8 @@ class Trials:
 
     def _pack_work(self, transcript: Transcript) -> tuple[str | None, str | None]:
         diff = None if transcript.diff is None else blobs.put_bytes(self._db, transcript.diff)
-        if not (transcript.steps or transcript.log or transcript.by_hand):
-            return diff, None
-        rest = Transcript(steps=transcript.steps, log=transcript.log, by_hand=transcript.by_hand)
-        return diff, blobs.put(self._db, msgspec.json.encode(rest))
+        rest = replace(transcript, output="", request=None, reply=None, diff=None)
+        return diff, None if rest == _NO_WORK else blobs.put(self._db, msgspec.json.encode(rest))
 
     def _pack(self, transcript: Transcript) -> tuple[str, str | None, str | None]:
         db = self._db

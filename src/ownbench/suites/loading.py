@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ownbench.errors import InputError
 from ownbench.records import Reading, Record, Suite, SuiteInfo, Task, digest
-from ownbench.suites import master
+from ownbench.suites import harbor, master
 from ownbench.suites.documents import DOCUMENT_FORMATS, read_documents
 from ownbench.suites.fields import ALIASES, DOCUMENT_KEYS, canonical
 from ownbench.suites.project import SETTINGS_FILE, Project, expanded, is_there
@@ -50,6 +50,8 @@ def load_suite(
     for file in sorted(documents, key=lambda file: _turn(file, documents[file])):
         if file.resolve() not in loader.files:
             by_file[file] = loader.read(file, documents.pop(file))
+    for folder, task_id in harbor.task_folders(path).items():
+        by_file[folder] = loader.read_harbor(folder, task_id)
     files = {project.name_of(file): content for file, content in loader.files.items()}
     return _suite(
         name, [task for file in sorted(by_file) for task in by_file[file]], files, reading, unreadable
@@ -64,16 +66,18 @@ def make_suite(project: Project, name: str, rows: Iterable[Mapping[str, Any]], r
 
 
 def suite_files(path: Path) -> list[Path]:
-    """In a folder, names that start with ".", "_" or "~" are not tasks."""
+    """In a folder, names that start with ".", "_" or "~" are not tasks, nor is a Harbor task's file."""
     if not path.is_dir():
-        return [path]
+        return [] if harbor.task_folders(path) else [path]
+    harbors = set(harbor.task_folders(path))
     return sorted(
         file
         for file in path.rglob("*")
         if format_of(file) in _FORMATS
         and file.is_file()
-        and file.name != SETTINGS_FILE
+        and file.name not in (SETTINGS_FILE, *(harbor.LISTINGS if harbors else ()))
         and not any(part.startswith((".", "_", "~")) for part in file.relative_to(path).parts)
+        and harbors.isdisjoint(file.parents)
     )
 
 
@@ -151,6 +155,15 @@ class _Loader:
             raise InputError(_NO_TASKS, name)
         self.files[file.resolve()] = self._project.digest_of(file)
         return [task for document in documents for task in self._from_document(document, file, name)]
+
+    def read_harbor(self, folder: Path, task_id: str) -> list[Task]:
+        try:
+            task, files = harbor.read_task(self._project, folder, task_id)
+        except InputError as error:
+            _refuse(error, task_id, self._unreadable)
+            return []
+        self.files |= files
+        return [task]
 
     def from_rows(self, rows: Iterable[Section], header: Section, folder: Path) -> list[Task]:
         return self._made(map(self._columns(header).fields, _kept(rows, header)), header, folder)

@@ -13,7 +13,7 @@ from ownbench.text import excerpt
 from ownbench.validation import Section, reject_unknown, require_mapping
 
 SETTINGS_FILE = "ownbench.yaml"
-_KEYS = ("configs", "judge", "defaults", "repos")
+_KEYS = ("configs", "judge", "defaults", "repos", "harbor")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,190 @@
+"""Machines: built once and cached, then started afresh for every attempt and every grading."""
+
+import asyncio
+import contextlib
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+from ownbench.errors import InputError
+from ownbench.records import Workspace, digest, new_id
+from ownbench.records.machine import ROOT, Machine
+from ownbench.sandbox.box import open_box
+from ownbench.sandbox.choosing import Chooser
+from ownbench.sandbox.environment import OFFLINE, environment
+from ownbench.sandbox.folders import cache_folder, cache_path, copy, remove
+from ownbench.sandbox.machines import building
+from ownbench.sandbox.machines.owners import user_of
+from ownbench.sandbox.machines.room import LOGS, OWN, SOLUTION, TESTS, Rights, Room
+from ownbench.sandbox.machines.system import obstacle_to
+from ownbench.sandbox.machines.variables import filled
+from ownbench.sandbox.packaging import setup_settings
+from ownbench.sandbox.protocol import Builder, Layout, Mount, Places, Sandbox, SandboxError, Tools, Whole
+
+if TYPE_CHECKING:
+    from ownbench.sandbox.workspaces import Workspaces
+
+_AGENTS_HOME, _SCRATCH = f"{OWN}/home", f"{OWN}/tmp"
+# Claude Code will not work unattended as root without the last of these.
+_IN_AN_IMAGE = {"LANG": "C.UTF-8", "TERM": "dumb", "IS_SANDBOX": "1"}
+
+
+class _Built(NamedTuple):
+    sandbox: Sandbox
+    tools: Tools
+    workdir: str
+    user: str
+    image: str | None = None
+    folder: Path | None = None
+    """Where it lies on the host, if it is not an image."""
+    rights: Rights = Rights()
+
+
+def sandbox_for(machine: Machine, chooser: Chooser) -> Sandbox:
+    """Raises `InputError`, which names the line that stands in the way."""
+    if machine.refusal:
+        raise InputError(machine.refusal.problem, machine.refusal.place)
+    working = chooser.working()
+    obstacle = obstacle_to(machine.build)
+    for sandbox in working:
+        if isinstance(sandbox, Builder) or (sandbox.name == "bubblewrap" and not obstacle):
+            return sandbox
+    if obstacle:
+        raise InputError(obstacle.problem, obstacle.place)
+    chooser.for_workspace(None)
+    raise InputError(
+        "a Harbor task uses paths such as /app and /tests, which only a box can give it. "
+        "Use bubblewrap, Docker or Podman, and not --sandbox none."
+    )
+
+
+class Machines:
+    """One run's. They share its choice of sandbox, its scratch and its private paths."""
+
+    def __init__(self, workspaces: "Workspaces") -> None:
+        self._workspaces = workspaces
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._known: dict[str, _Built | SandboxError] = {}
+
+    @contextlib.asynccontextmanager
+    async def room(
+        self,
+        workspace: Workspace,
+        *,
+        verifying: bool = False,
+        network: bool = False,
+        mounts: Sequence[Mount] = (),
+        hidden: Sequence[Path] = (),
+    ) -> AsyncIterator[Room]:
+        """Only a room for `verifying` holds what the image keeps from the agent."""
+        machine = workspace.machine
+        assert machine
+        built = await self.built(machine)
+        places = Places(built.workdir, home="/root" if verifying else _AGENTS_HOME, tmp=_SCRATCH)
+        settings, files = setup_settings(places.home) if network else ({}, [])
+        parts = (building.SEALED, building.OPEN) if verifying else (building.OPEN,)
+        layers = tuple(built.folder / part for part in parts) if built.folder else ()
+        async with self._folder() as root:
+            if layers and not built.sandbox.overlays:
+                for layer in layers:
+                    await asyncio.to_thread(copy, f"{layer}/.", root / "app")
+            whole = Whole(places, layers if built.sandbox.overlays else (), ROOT if verifying else built.user)
+            layout = self._layout(root, built.tools, whole, [*files, *mounts], hidden, network)
+            layout = msgspec.structs.replace(layout, image=built.image, limits=workspace.limits)
+            env = _variables(machine, built, places, settings if network else OFFLINE)
+            async with open_box(built.sandbox, layout, built.tools.python, env) as box:
+                await box.run(["mkdir", "-p", places.app, places.home, places.tmp], seconds=None, folder="/")
+                yield Room(box, built.tools.python, built.rights, layers[-1] if layers else None)
+
+    async def built(self, machine: Machine) -> _Built:
+        """Raises `SandboxError`. A build that fails is tried once in a run, not once for each trial."""
+        try:
+            sandbox = sandbox_for(machine, self._workspaces.chooser)
+        except InputError as error:
+            raise SandboxError(str(error)) from None
+        key = digest(
+            (
+                machine.build.content,
+                [need.name for need in machine.build.needs],
+                machine.user,
+                machine.workdir,
+            )
+        )
+        async with self._turns[key]:
+            if key not in self._known:
+                try:
+                    self._known[key] = await self._build(machine, sandbox, key)
+                except SandboxError as error:
+                    self._known[key] = error
+        if isinstance(found := self._known[key], SandboxError):
+            raise found
+        return found
+
+    async def _build(self, machine: Machine, sandbox: Sandbox, key: str) -> _Built:
+        build = machine.build
+        if isinstance(sandbox, Builder):
+            shared = (OWN, TESTS, SOLUTION, *LOGS)
+            image = await asyncio.to_thread(sandbox.build, build.recipes, build.content, shared)
+            tools = await asyncio.to_thread(sandbox.tools, image.name)
+            return _Built(
+                sandbox, tools, machine.workdir or image.workdir, machine.user or image.user, image.name
+            )
+        blank = await self._workspaces.prepared(Workspace())
+        user = user_of(machine.user or build.user)
+        final = cache_folder("machines") / digest((key, blank.key))
+        if not final.exists():
+            await self._follow(machine, sandbox, blank.tools, blank.base.root / "env", user, final)
+        rights = msgspec.json.decode((final / building.RIGHTS).read_bytes(), type=Rights)
+        return _Built(sandbox, blank.tools, machine.workdir or build.workdir, user, None, final, rights)
+
+    async def _follow(
+        self, machine: Machine, sandbox: Sandbox, tools: Tools, python: Path, user: str, final: Path
+    ) -> None:
+        build, places = machine.build, Places("/", home="/root", tmp="/tmp")
+        settings, files = setup_settings(places.home)
+        async with self._folder() as root:
+            tree = root / "app"
+            await asyncio.to_thread(building.lay_out, tree, build, python, [*tools.mounts, *files])
+            layout = self._layout(root, tools, Whole(places), files, (), network=True)
+            layout = msgspec.structs.replace(
+                layout, mounts=(*layout.mounts, *building.sources(build).values())
+            )
+            async with open_box(
+                sandbox, layout, tools.python, environment(places, tools.path) | settings
+            ) as box:
+                owners = await building.follow(box, build, tree)
+            await asyncio.to_thread(building.keep, tree, owners.rights(user), final)
+
+    def _layout(
+        self,
+        root: Path,
+        tools: Tools,
+        whole: Whole,
+        mounts: Sequence[Mount],
+        hidden: Sequence[Path],
+        network: bool,
+    ) -> Layout:
+        secrets = (*tools.hidden, *self._workspaces.private, *hidden, cache_path())
+        return Layout(
+            root=root, whole=whole, mounts=(*tools.mounts, *mounts), hidden=secrets, network=network
+        )
+
+    @contextlib.asynccontextmanager
+    async def _folder(self) -> AsyncIterator[Path]:
+        root = self._workspaces.scratch / new_id()
+        root.mkdir()
+        try:
+            yield root
+        finally:
+            await asyncio.to_thread(remove, root)
+
+
+def _variables(machine: Machine, built: _Built, places: Places, settings: dict[str, str]) -> dict[str, str]:
+    if built.image:
+        usual = {**_IN_AN_IMAGE, **settings, **built.tools.env, "PATH": ":".join(built.tools.path)}
+    else:
+        usual = building.over(environment(places, built.tools.path) | settings, machine.build.env)
+    return usual | filled(machine.env) | {"HOME": places.home, "TMPDIR": places.tmp}
