@@ -24,7 +24,7 @@ class UserFunction:
             )
         self._function = function
         self.name: str = getattr(function, "__name__", type(function).__name__).strip("<>")
-        self._wants_task = _takes_a_task(function)
+        self.wants_task = _takes_a_task(function)
 
     def version(self) -> str:
         """A hash of the function's own code. What it calls or reads is out of sight."""
@@ -32,7 +32,7 @@ class UserFunction:
         return digest(_instructions(code) if code else self.name)
 
     async def __call__(self, text: str, task: Task) -> Any:
-        arguments = (text, task) if self._wants_task else (text,)
+        arguments = (text, task) if self.wants_task else (text,)
         if inspect.iscoroutinefunction(self._function):
             return await self._function(*arguments)
         result = await _in_thread(lambda: self._function(*arguments))

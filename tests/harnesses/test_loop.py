@@ -23,10 +23,11 @@ from ownbench.records import Config, Grading, Message, Outcome, Prompt, Task, Us
 from ownbench.sandbox import Workspaces
 from tests.providers import test_sdks
 from tests.providers.test_sdks import fits
+from tests.support.pictures import SECRET, UPRIGHT, opened, pages, red_corners, saved, sheet
 from tests.support.server import Answer, Call, failure
 from tests.support.shop import FIX
 
-PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n and so on").decode()
+PNG = base64.b64encode(saved(sheet())).decode()
 DRAW = Call("shell", {"command": f"echo {PNG} | base64 -d > a.png"})
 LOOK = Call("view_image", {"path": "a.png"})
 
@@ -123,7 +124,7 @@ def test_tools_work_in_each_protocol_with_requests_that_fit_its_sdk(
     assert "+é".encode() in done.transcript.diff
     assert all(is_valid(request.body) for request in server.requests)
     last = json.dumps(server.requests[-1].body)
-    assert all(text in last for text in (PNG, signature or "", "Be brief.", "First."))
+    assert all(text in last for text in (PNG[:40], signature or "", "Be brief.", "First."))
     assert ("cache_control" in last) == ("claude" in keys["model"])
 
 
@@ -148,7 +149,7 @@ def test_bad_calls_are_answered_and_the_work_goes_on(attempt, server):
         (Call("read", {"path": "long", "start": 5, "lines": 2}), "5\n6\n\n[lines 5 to 6 of 100000]"),
         (Call("read", {"path": "absent"}), "Error: "),
         (Call("write", {"path": "/usr/a", "content": ""}), "Read-only"),
-        (Call("view_image", {"path": "long"}), "is not a PNG"),
+        (Call("view_image", {"path": "long"}), "is not an image or a PDF"),
     ]
     done = attempt(Answer(calls=[call for call, _ in expected]), "Done.")
     assert done.outcome is Outcome.OK
@@ -180,6 +181,46 @@ def test_an_image_that_the_model_rejects_is_taken_back(attempt, server):
     done = attempt(Answer(calls=[DRAW, LOOK]), failure(400, "m is not a multimodal model"), "Done.")
     assert done.outcome is Outcome.OK
     assert server.requests[-1].body["messages"][-1]["content"] == "The model could not take this image."
+
+
+def test_the_loop_is_told_its_files_and_can_crop_and_turn_them(project, server, bubblewrap):
+    project.write("in/dead.jpg", saved(sheet((3000, 2000)), "JPEG", comment=SECRET))
+    project.write("in/scan.pdf", pages("PDF", sheet(colour="red"), sheet()))
+    fields = {"prompt": "Read.", "answer": "7", "files": ["in/dead.jpg", "in/scan.pdf"], "opaque_names": True}
+    project.configure(own=server.config("anthropic/claude-sonnet-4-6", harness="loop"))
+    calls = [
+        Call("view_image", {"path": "file-1.jpg"}),
+        Call("view_image", {"path": "file-1.jpg", "left": 0.25, "right": 0.5, "bottom": 0.25}),
+        Call("view_image", {"path": "file-2.pdf", "page": 2, "rotate": 90}),
+        Call("view_image", {"path": "file-2.pdf", "page": 3}),
+        Call("view_image", {"path": "file-1.jpg", "right": 1500}),
+        Call("shell", {"command": f"ls; grep -c {SECRET[:6]} file-1.jpg"}),
+    ]
+    server.reply_with(Answer(calls=calls), "7")
+
+    standing = project.standings("run", project.write("a.yaml", fields), "-c", "own", "--attempts", 1)["own"]
+
+    first, second = server.requests
+    assert (standing["score"], first.files) == (1, [])
+    assert "working folder:\n- file-1.jpg\n- file-2.pdf" in first.prompt
+    whole, part, page = map(opened, second.files)
+    assert (whole.size, red_corners(whole)) == ((1344, 896), UPRIGHT)
+    assert (part.size, red_corners(part)) == ((750, 500), [True] * 4)
+    assert red_corners(page) == [False, True, False, False]
+    said = [result["content"][0]["text"] for result in second.body["messages"][-1]["content"]]
+    assert said[0] == "file-1.jpg: 3000x2000 pixels, shown at 1344x896"
+    assert said[3:] == [
+        "Error: file-2.pdf ends at page 2.",
+        "Error: Expected `float` <= 1.0 - at `$.right`",
+        "file-1.jpg\nfile-2.pdf\n0\n[exit status 1]",
+    ]
+
+
+def test_old_images_make_room_before_the_provider_would_refuse(attempt, server):
+    looks = Answer(calls=[DRAW, *[LOOK] * 100]), Answer(calls=[LOOK])
+    done = attempt(*looks, "Done.", model="anthropic/claude-sonnet-4-6")
+    assert done.outcome is Outcome.OK
+    assert [len(request.files) for request in server.requests] == [0, 100, 50]
 
 
 def test_a_golden_task_is_solved(shop, server):

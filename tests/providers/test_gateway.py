@@ -10,8 +10,8 @@ import msgspec
 import pytest
 
 from ownbench.providers import ClientPool, Clock, Gateway, Meter, open_gateway, protocols
-from ownbench.providers.dialects import DIALECTS, Image, ToolCall, ToolResult
-from ownbench.records import Config, Outcome, Step, Usage
+from ownbench.providers.dialects import DIALECTS, ToolCall, ToolResult
+from ownbench.records import Config, Inline, Outcome, Step, Usage
 from tests.support.server import Answer, Call, failure
 from tests.support.shop import FIX
 
@@ -119,7 +119,7 @@ def test_the_trajectory_holds_each_step_once(through, server, name, stream):
         first, second = [each for each in dialect.said(reply) if isinstance(each, ToolCall)]
         results = [
             ToolResult(id=first.id, name=first.name, text="x" * 100_000),
-            ToolResult(id=second.id, name=second.name, text="Here", image=Image("image/png", "AAAA")),
+            ToolResult(id=second.id, name=second.name, text="Here", image=Inline("image/png", "AAAA")),
         ]
         turns = [dialect.user_turn("Hello"), *dialect.echo(reply), *dialect.answers(results)]
         for _ in range(2):

@@ -1,8 +1,10 @@
 """A scripted model on loopback, which speaks all four wire protocols."""
 
 import asyncio
+import base64
 import inspect
 import json
+import re
 import threading
 import time
 from dataclasses import dataclass, field
@@ -26,9 +28,21 @@ class Request:
 
     @property
     def prompt(self):
-        """The text of the last turn."""
+        """The text of the last turn, which comes after any files."""
+        return (self.texts or [""])[-1]
+
+    @property
+    def texts(self):
+        """The pieces of text in the last turn."""
         last = (self.body.get("messages") or self.body.get("input") or self.body["contents"])[-1]
-        return last["content"] if "content" in last else last["parts"][0]["text"]
+        content = last["content"] if "content" in last else last["parts"]
+        return [content] if isinstance(content, str) else [part["text"] for part in content if "text" in part]
+
+    @property
+    def files(self):
+        """Every image and PDF in the conversation."""
+        found = re.findall(r'(?:;base64,|"data": ")([A-Za-z0-9+/]{20,}=*)"', json.dumps(self.body))
+        return [base64.b64decode(each) for each in found]
 
 
 @dataclass

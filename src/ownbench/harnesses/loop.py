@@ -10,7 +10,7 @@ from ownbench.providers import Conversation, check_tools
 from ownbench.records import Attempt, Config, Outcome
 from ownbench.sandbox import Box
 
-VERSION = "1"
+VERSION = "2"
 """Raise this with any change to the prompt, the tools or the limits, so that old trials are kept apart."""
 MOST_STEPS = 200
 _MOST_STALLS = 3
@@ -57,9 +57,7 @@ async def _work(conversation: Conversation, box: Box, session: Session) -> str |
             return None
         cut_off = turn.outcome is Outcome.TRUNCATED
         if turn.calls and not cut_off:
-            conversation.answer(
-                turn, [await loop_tools.answer(call, box, session.env) for call in turn.calls]
-            )
+            conversation.answer(turn, [await loop_tools.answer(call, box, session) for call in turn.calls])
             stalls = 0
         elif turn.text.strip() and not cut_off:
             return None

@@ -14,6 +14,7 @@ from ownbench.templates import PROMPT_NAMES, listing, template
 from ownbench.validation import as_cell
 
 _CHOICE_INSTRUCTION = 'End your reply with "Answer: " and the letter of your choice.'
+_MOST_LISTED = 200
 
 
 def prompt_for(task: Task, config: Config) -> Prompt:
@@ -22,10 +23,11 @@ def prompt_for(task: Task, config: Config) -> Prompt:
         system: str | None = f"{config.system}\n\n{task.system}" if config.system else task.system
     else:
         system = task.suite_system if config.system is None else config.system
+    question = _question(task, config.template)
     return Prompt(
         (
             *task.history,
-            Message("user", _question(task, config.template) + _context(task) + _how(task, config)),
+            Message("user", question + _context(task) + _files(task, config) + _how(task, config)),
         ),
         task.max_tokens or config.max_tokens or max(1, round(config.tokens_per_point * task.points)),
         system or None,
@@ -78,6 +80,14 @@ def _question(task: Task, source: str | None) -> str:
 def _context(task: Task) -> str:
     files = task.workspace.context_files if task.workspace else ()
     return f"\n\nThese files give context: {', '.join(files)}" if files else ""
+
+
+def _files(task: Task, config: Config) -> str:
+    if not task.files or not HARNESSES[config.harness].is_agent:
+        return ""
+    lines = [f"- {file.name}" for file in task.files[:_MOST_LISTED]]
+    more = [f"and {len(task.files) - _MOST_LISTED:,} more"] if len(task.files) > _MOST_LISTED else []
+    return "\n".join(["\n\nThese files are in your working folder:", *lines, *more])
 
 
 def _how(task: Task, config: Config) -> str:

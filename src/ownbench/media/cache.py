@@ -5,20 +5,24 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from ownbench.records import digest, new_id
 
-_VERSION = 1
+_VERSION = 2
 """Raise this with any change to what is kept."""
-_LOCKS = [threading.Lock() for _ in range(256)]
+_locks: "WeakValueDictionary[str, threading.Lock]" = WeakValueDictionary()
+_finding_a_lock = threading.Lock()
 
 
 def cached(key: object, make: Callable[[], bytes]) -> bytes:
-    """Attempts that start together wait for the first of them, so `make` must not call this again."""
+    """Attempts that start together wait for the first of them."""
     name = digest((_VERSION, key))
     usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "ownbench")
     path = Path(os.environ.get("OWNBENCH_CACHE") or usual).expanduser() / "media" / name
-    with _LOCKS[int(name[:2], 16)]:
+    with _finding_a_lock:
+        lock = _locks.setdefault(name, threading.Lock())
+    with lock:
         with contextlib.suppress(OSError):
             if kept := path.read_bytes():  # a crash can leave it empty
                 return kept

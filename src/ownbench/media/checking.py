@@ -1,5 +1,6 @@
 """Reading a file through once, so that a bad one is refused before any call."""
 
+import contextlib
 import stat
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from ownbench.errors import InputError
 from ownbench.media import formats
 from ownbench.media.cache import cached
-from ownbench.records import Attachment, path_digest
+from ownbench.records import Attachment, Size, path_digest
 from ownbench.tabular import read_text
 
 _IMAGE_ENDINGS = {
@@ -40,6 +41,20 @@ def examined(path: Path) -> tuple[Attachment, ...]:
     return tuple(replace(file, path=str(path)) for file in files)
 
 
+def glanced(data: bytes) -> tuple[list[Size], int] | None:
+    """The size of an image or of each page of a PDF, and the bytes of text. `None` if it is neither."""
+    with contextlib.suppress(InputError):
+        if formats.is_image(data):
+            from ownbench.media import images
+
+            return [images.stated_size(data)], 0
+        if formats.is_pdf(data):
+            from ownbench.media import pdfs
+
+            return pdfs.measured(data)
+    return None
+
+
 def _read(path: Path) -> list[Attachment]:
     file = Attachment(name="", media_type=formats.OTHER, content=path_digest(path))
     data, ending = path.read_bytes(), path.suffix.lower()
@@ -51,8 +66,12 @@ def _read(path: Path) -> list[Attachment]:
     if formats.is_pdf(data) or (ending == ".pdf" and b"%PDF-" in data[:1024]):
         from ownbench.media import pdfs
 
-        sizes, text_bytes = pdfs.measured(data)
-        return [replace(file, media_type=formats.PDF, sizes=tuple(sizes), text_bytes=text_bytes)]
+        sizes, text_bytes = pdfs.measured(clean := pdfs.cleaned(data))
+        return [
+            replace(
+                file, media_type=formats.PDF, sizes=tuple(sizes), text_bytes=text_bytes, pdf_bytes=len(clean)
+            )
+        ]
     if ending == ".pdf" or ending in _IMAGE_ENDINGS:
         what = "a PDF" if ending == ".pdf" else "an image"
         if data.startswith(b"version https://git-lfs"):

@@ -5,16 +5,21 @@ from pathlib import Path
 
 from ownbench.media.cache import cached
 from ownbench.records import Attachment, path_digest
+from ownbench.tabular import read_text
 
 
 def cleaned(file: Attachment) -> bytes:
     """An image or a PDF upright and with no metadata, or any other file as it is. Raises `OSError`."""
     if file.is_image or file.is_pdf:
         return cached(("cleaned", file.content, file.page), partial(_cleaned, file))
-    return unchanged(file).read_bytes()
+    return _unchanged(file).read_bytes()
 
 
-def unchanged(file: Attachment) -> Path:
+def text_of(file: Attachment) -> str:
+    return read_text(_unchanged(file), file.name)
+
+
+def _unchanged(file: Attachment) -> Path:
     """Where the original lies. A trial is kept under its hash, so it must still have that hash."""
     path = Path(file.path)
     if not path.is_file() or path_digest(path) != file.content:
@@ -23,7 +28,7 @@ def unchanged(file: Attachment) -> Path:
 
 
 def _cleaned(file: Attachment) -> bytes:
-    data = unchanged(file).read_bytes()
+    data = _unchanged(file).read_bytes()
     if file.is_pdf:
         from ownbench.media import pdfs
 

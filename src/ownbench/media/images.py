@@ -60,6 +60,11 @@ def upright(data: bytes, page: int = 0) -> Image.Image:
         return _upright(image, page)
 
 
+def stated_size(data: bytes) -> Size:
+    with _opened(data) as image:
+        return image.size
+
+
 def page_count(data: bytes) -> int:
     with _opened(data) as image:
         return len(_pages(image))

@@ -32,9 +32,7 @@ _pdfium_lock = threading.RLock()  # PDFium can be used by one thread at a time
 
 def measured(data: bytes) -> tuple[list[Size], int]:
     """Each page's size as it would be drawn, and the bytes of text on all of them."""
-    if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4096:]:  # readers would show what is left, and say nothing
-        raise InputError(_DAMAGED)
-    with _opened(cleaned(data)) as document:
+    with _opened(data) as document:
         text = sum(len(page.get_textpage().get_text_bounded().encode(errors="replace")) for page in document)
         return [_size(page) for page in document], text
 
@@ -56,6 +54,8 @@ def drawn(data: bytes, number: int, longest: int | None = None) -> Image.Image:
 
 def cleaned(data: bytes) -> bytes:
     """What can be reached from the pages is written afresh, which also leaves earlier revisions behind."""
+    if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4096:]:  # readers would show what is left, and say nothing
+        raise InputError(_DAMAGED)
     with _opened(data) as document:
         # PDFium mends more than pypdf can, and unlocks a file that opens without a password.
         mended = io.BytesIO()

@@ -4,7 +4,7 @@ from ownbench.providers.catalog import is_alias
 from ownbench.providers.client import Client
 from ownbench.providers.clock import Clock
 from ownbench.providers.conversation import Conversation, check_tools
-from ownbench.providers.dialects import Image, Tool, ToolCall, ToolResult
+from ownbench.providers.dialects import Tool, ToolCall, ToolResult
 from ownbench.providers.gateway import Gateway, open_gateway
 from ownbench.providers.ledger import Ledger
 from ownbench.providers.meter import Meter
@@ -19,7 +19,6 @@ __all__ = [
     "Conversation",
     "Fault",
     "Gateway",
-    "Image",
     "Ledger",
     "Meter",
     "Provider",

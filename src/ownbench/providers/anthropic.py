@@ -3,8 +3,9 @@
 import contextlib
 from collections.abc import Iterable
 
+from ownbench.providers.dialects.anthropic import content_part
 from ownbench.providers.documents import CUT_OFF, Json, decode
-from ownbench.providers.http import HttpProvider, count, text_or_none
+from ownbench.providers.http import HttpProvider, count, text_or_none, turns_of
 from ownbench.providers.protocol import Reply
 from ownbench.records import Outcome, Prompt, Usage
 
@@ -46,8 +47,7 @@ class Anthropic(HttpProvider):
         return settings
 
     def conversation(self, prompt: Prompt) -> Json:
-        turns = [{"role": message.role, "content": message.content} for message in prompt.messages]
-        conversation = {"messages": turns, "max_tokens": prompt.max_tokens}
+        conversation = {"messages": turns_of(prompt, content_part), "max_tokens": prompt.max_tokens}
         return conversation | {"system": prompt.system} if prompt.system else conversation
 
     @staticmethod

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
+from ownbench.providers.dialects.chat import content_part
 from ownbench.providers.documents import CUT_OFF, Json
-from ownbench.providers.http import HttpProvider, count, text_or_none
+from ownbench.providers.http import HttpProvider, count, text_or_none, turns_of
 from ownbench.providers.protocol import Reply
 from ownbench.records import Config, Outcome, Prompt, Usage
 
@@ -108,7 +109,7 @@ def chat_settings(config: Config, model: str) -> Json:
 
 
 def chat_messages(prompt: Prompt) -> list[Json]:
-    turns = [{"role": message.role, "content": message.content} for message in prompt.messages]
+    turns = turns_of(prompt, content_part)
     return [{"role": "system", "content": prompt.system}, *turns] if prompt.system else turns
 
 

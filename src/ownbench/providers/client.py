@@ -9,11 +9,15 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from ownbench.errors import InputError
 from ownbench.providers.faults import named_maximum, room_in_context
 from ownbench.providers.ledger import Ledger
 from ownbench.providers.protocol import Fault, Provider, ProviderError, Reply
+from ownbench.providers.showing import shown, sight_of
 from ownbench.providers.throttle import Throttle
+from ownbench.providers.weighing import weighed
 from ownbench.records import Attempt, Outcome, Prompt, Transcript, Usage, cost_of
+from ownbench.text import well_formed
 
 FIRST_BACKOFF = 0.5
 USUAL_LIMIT = 32_000
@@ -44,6 +48,8 @@ class Call:
     reply: Reply | None = None
     error: ProviderError | None = None
     request: bytes | None = None
+    most_input: int = 0
+    """The most tokens that the request can hold."""
     seconds: float | None = None
     usage: Usage | None = None
     cost: float | None = None
@@ -82,7 +88,16 @@ class Client:
 
     async def ask(self, prompt: Prompt) -> Attempt:
         """Failures come back as an outcome, with whatever was paid along the way."""
+        if not prompt.files:
+            return await self._ask(prompt)
+        try:
+            prompt, downscaled = await shown(prompt, self.provider)
+        except (InputError, OSError) as error:
+            return Attempt(outcome=Outcome.ERROR, error=well_formed(str(error)))
+        attempt = await self._ask(prompt)
+        return replace(attempt, transcript=replace(attempt.transcript, downscaled=downscaled))
 
+    async def _ask(self, prompt: Prompt) -> Attempt:
         def encode(limit: int | None) -> bytes:
             return self.provider.encode(replace(prompt, max_tokens=limit or prompt.max_tokens))
 
@@ -118,8 +133,8 @@ class Client:
             if call.max_tokens and self._max_output:
                 call.max_tokens = min(call.max_tokens, self._max_output)
             request = call.encode(call.max_tokens)
-            # No tokenizer makes more than one token of a byte.
-            tokens = len(request) + self._hidden_tokens, call.max_tokens or USUAL_LIMIT
+            call.most_input = (await weighed(request, sight_of(self.provider))).most
+            tokens = call.most_input + self._hidden_tokens, call.max_tokens or USUAL_LIMIT
             worst = self._dearest.worst_case(*tokens) if self._dearest else 0.0
             if not await self._ledger.reserve(worst, finishing=self._judging or call.begun):
                 raise _NotSent(Outcome.STOPPED, "the budget ran out")
@@ -141,7 +156,7 @@ class Client:
             raise
         finally:
             if billed:
-                self._charge(call, worst, usage, len(request))
+                self._charge(call, worst, usage)
             else:
                 self._ledger.release(worst)
 
@@ -172,13 +187,13 @@ class Client:
             problem = f"the {self.config.provider} provider failed with {type(error).__name__}."
             raise ProviderError(problem, Fault.REQUEST, maybe_billed=True) from error
 
-    def _charge(self, call: Call, reserved: float, usage: Usage | None, request_bytes: int) -> None:
+    def _charge(self, call: Call, reserved: float, usage: Usage | None) -> None:
         cost = cost_of(usage, self.config.price)
         call.usage_lost = usage is None and cost is None
         if usage is not None:
             call.usage = call.usage + usage if call.usage else usage
             # A server may add a prompt of its own, which later reservations must cover.
-            self._hidden_tokens = max(self._hidden_tokens, usage.prompt - request_bytes)
+            self._hidden_tokens = max(self._hidden_tokens, usage.prompt - call.most_input)
         if cost is not None:
             call.cost = (call.cost or 0.0) + cost
         self._ledger.charge(reserved, cost, judging=self._judging)
@@ -188,7 +203,7 @@ class Client:
         if error.fault not in (Fault.REQUEST, Fault.FATAL):
             return False
         maximum = named_maximum(str(error))
-        room = maximum or room_in_context(str(error), len(call.request or b"") // 2)
+        room = maximum or room_in_context(str(error), call.most_input // 2)
         if not room or not 0 < room < (call.max_tokens or 0):
             return False
         self._max_output = maximum or self._max_output

@@ -11,9 +11,13 @@ from ownbench.providers.documents import Json
 from ownbench.providers.http import MALFORMED
 from ownbench.providers.meter import Meter
 from ownbench.providers.protocol import Provider
+from ownbench.providers.showing import sight_of
+from ownbench.providers.sight import Sight
 from ownbench.records import Attempt, Outcome, Prompt, Record
 
+_ROOM_FOR_TEXT = 4_000_000
 _IMAGE_DROPPED = "The model could not take this image."
+_IMAGE_FORGOTTEN = "\n[The image was taken out to make room. Look again if you need it.]"
 
 
 class Turn(Record, frozen=True):
@@ -66,6 +70,7 @@ class Conversation:
 
     def answer(self, turn: Turn, results: list[ToolResult]) -> None:
         self._history += [*turn.echo, results]
+        self._make_room()
 
     def tell(self, text: str) -> None:
         self._history.append(self._dialect.user_turn(text))
@@ -81,9 +86,30 @@ class Conversation:
 
     def _dropped_images(self) -> bool:
         """A model with no sight, or an image that it rejects, would otherwise fail every later request."""
-        dropped = False
-        for results in (entry for entry in self._history if isinstance(entry, list)):
-            for at, result in enumerate(results):
-                if result.image:
-                    results[at], dropped = replace(result, image=None, text=_IMAGE_DROPPED, failed=True), True
-        return dropped
+        held = self._images()
+        for results, at, _ in held:
+            results[at] = replace(results[at], image=None, text=_IMAGE_DROPPED, failed=True)
+        return bool(held)
+
+    def _make_room(self) -> None:
+        """At the provider's limits the oldest go, many at once, since each change spoils its cache."""
+        sight, held = sight_of(self._provider) or Sight(), self._images()
+
+        def fullness() -> float:
+            total = sum(size for *_, size in held)
+            return max(len(held) / sight.most_images, total / (sight.request_bytes - _ROOM_FOR_TEXT))
+
+        if fullness() > 1:
+            while fullness() > 0.5:
+                results, at, _ = held.pop(0)
+                results[at] = replace(results[at], image=None, text=results[at].text + _IMAGE_FORGOTTEN)
+
+    def _images(self) -> list[tuple[list[ToolResult], int, int]]:
+        """Where each image is, oldest first, and its length."""
+        return [
+            (entry, at, len(result.image.base64))
+            for entry in self._history
+            if isinstance(entry, list)
+            for at, result in enumerate(entry)
+            if result.image
+        ]

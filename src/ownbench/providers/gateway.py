@@ -19,6 +19,7 @@ from ownbench.providers.documents import Json
 from ownbench.providers.http import MALFORMED, HttpProvider
 from ownbench.providers.meter import KEY_IN_REPLY, Meter
 from ownbench.providers.pool import provider_for
+from ownbench.providers.weighing import weighed
 from ownbench.records import Attempt, Outcome
 
 LARGEST_REQUEST = 48 << 20
@@ -32,7 +33,6 @@ _GENERATING = {
 _COUNTING = re.compile(
     rf"/v1/messages/count_tokens|(/v1)?/responses/input_tokens|{_GEMINI_MODEL}:countTokens"
 )
-_BYTES_PER_TOKEN = 4
 _KEY_HEADERS = ("Authorization", "x-api-key", "x-goog-api-key")
 _PASSED_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta", "user-agent")
 _ERROR_KINDS = {401: "authentication_error", 404: "not_found_error", 413: "request_too_large"}
@@ -97,7 +97,7 @@ class Gateway:
         try:
             self._check_token(incoming)
             if _COUNTING.fullmatch(incoming.path):
-                estimate = len(await _read(incoming)) // _BYTES_PER_TOKEN
+                estimate = (await weighed(await _read(incoming), self._provider.sight)).likely
                 return web.json_response({"input_tokens": estimate, "totalTokens": estimate})
             return await self._forward(incoming, self._provider_at(incoming))
         except _Refusal as refusal:

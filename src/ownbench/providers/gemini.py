@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ownbench.providers.dialects.gemini import content_part
 from ownbench.providers.documents import CUT_OFF, Json
 from ownbench.providers.http import HttpProvider, count, text_or_none
 from ownbench.providers.protocol import Reply
@@ -41,10 +42,11 @@ class Gemini(HttpProvider):
         return {"generationConfig": generation}
 
     def conversation(self, prompt: Prompt) -> Json:
-        turns = [
+        turns: list[Json] = [
             {"role": "model" if message.role == "assistant" else "user", "parts": [{"text": message.content}]}
             for message in prompt.messages
         ]
+        turns[-1]["parts"][:0] = map(content_part, prompt.parts)
         conversation: Json = {"contents": turns, "generationConfig": {"maxOutputTokens": prompt.max_tokens}}
         if prompt.system:
             conversation["systemInstruction"] = {"parts": [{"text": prompt.system}]}

@@ -3,7 +3,7 @@
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -17,8 +17,9 @@ from ownbench.providers.documents import Json
 from ownbench.providers.faults import complaint
 from ownbench.providers.prices import listed_price
 from ownbench.providers.protocol import Fault, ProviderError, Reply, Response
+from ownbench.providers.sight import Sight, known_sight
 from ownbench.providers.transport import Transport
-from ownbench.records import Config, Price, Prompt, Usage
+from ownbench.records import Config, Inline, Price, Prompt, Usage
 from ownbench.version import VERSION
 
 # What a reply of the wrong shape raises while it is picked apart.
@@ -86,6 +87,10 @@ class HttpProvider(ABC):
     @property
     def max_output(self) -> int | None:
         return catalog.facts(self.config.model_id).max_output
+
+    @property
+    def sight(self) -> Sight | None:
+        return known_sight(self.config.provider, self.config.model_id)
 
     def listed_price(self) -> Price | None:
         return listed_price(self.price_list, self.config.model_id) if self.price_list else None
@@ -221,6 +226,13 @@ def _checked(base_url: str) -> str:
     if url.user or url.password or url.query_string:
         raise InputError("base_url must hold no password or query. Name the key's variable in api_key_env.")
     return str(url).rstrip("/")
+
+
+def turns_of(prompt: Prompt, content_part: Callable[[str | Inline], Json]) -> list[Json]:
+    turns: list[Json] = [{"role": message.role, "content": message.content} for message in prompt.messages]
+    if prompt.parts:
+        turns[-1]["content"] = [content_part(each) for each in (*prompt.parts, prompt.messages[-1].content)]
+    return turns
 
 
 def count(counts: Json | None, name: str) -> int:

@@ -20,6 +20,7 @@ from ownbench.providers.documents import Json
 from ownbench.providers.faults import complaint
 from ownbench.providers.http import MALFORMED
 from ownbench.providers.protocol import Fault, ProviderError, Reply
+from ownbench.providers.sight import Sight, known_sight
 from ownbench.records import Config, Price, Prompt
 from ownbench.text import excerpt
 
@@ -58,6 +59,10 @@ class LiteLLM:
     @property
     def max_output(self) -> int | None:
         return litellm_catalog.listing(self._route).get("max_output_tokens")
+
+    @property
+    def sight(self) -> Sight | None:
+        return known_sight(self.config.provider, self.config.model_id)
 
     def listed_price(self) -> Price | None:
         return litellm_catalog.listed_price(self._route)

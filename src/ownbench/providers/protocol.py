@@ -61,7 +61,10 @@ class ProviderError(Exception):
 
 
 class Provider(Protocol):
-    """One way to reach a model, made from a `Config`. Making one is cheap and contacts nothing."""
+    """One way to reach a model, made from a `Config`. Making one is cheap and contacts nothing.
+
+    One that can send `Prompt.parts` says so with a `sight`. Others are given text files inside the prompt.
+    """
 
     config: Config
     """The configuration with this provider's defaults filled in."""

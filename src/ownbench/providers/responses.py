@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import ClassVar
 
+from ownbench.providers.dialects.responses import content_part
 from ownbench.providers.documents import CUT_OFF, Json
-from ownbench.providers.http import HttpProvider, count, text_or_none
+from ownbench.providers.http import HttpProvider, count, text_or_none, turns_of
 from ownbench.providers.protocol import Reply
 from ownbench.records import Outcome, Prompt, Usage
 
@@ -31,7 +32,7 @@ class Responses(HttpProvider):
         return settings
 
     def conversation(self, prompt: Prompt) -> Json:
-        turns = [{"role": message.role, "content": message.content} for message in prompt.messages]
+        turns = turns_of(prompt, content_part)
         conversation = {"input": turns, "max_output_tokens": max(_SMALLEST_LIMIT, prompt.max_tokens)}
         return conversation | {"instructions": prompt.system} if prompt.system else conversation
 

@@ -23,6 +23,8 @@ class Attachment(Record, frozen=True, kw_only=True):
     """Of the upright image, or of each page of a PDF as it would be drawn."""
     text_bytes: int = 0
     """Of the text that it holds, in UTF-8."""
+    pdf_bytes: int = 0
+    """Of a PDF, once it is cleaned."""
 
     @property
     def is_image(self) -> bool:
@@ -38,7 +40,23 @@ class Attachment(Record, frozen=True, kw_only=True):
 
     def portable(self) -> "Attachment":
         """Without what differs from machine to machine, or with the libraries that measured it."""
-        return replace(self, path="", sizes=(), text_bytes=0)
+        return replace(self, path="", sizes=(), text_bytes=0, pdf_bytes=0)
+
+
+class Inline(Record, frozen=True):
+    """An image or a PDF inside a request."""
+
+    media_type: str
+    base64: str
+    name: str = ""
+
+    @property
+    def is_image(self) -> bool:
+        return self.media_type.startswith("image/")
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
 
 
 class Downscale(Record, frozen=True):

@@ -4,6 +4,8 @@ from statistics import fmean
 
 from ownbench.analysis import Column, Part, cost
 from ownbench.harnesses import HARNESSES, prompt_for
+from ownbench.providers import provider_for, showing
+from ownbench.providers.weighing import Weight
 from ownbench.records import Config, Price, Usage
 from ownbench.running.planner import Order, manifest, stored_results
 from ownbench.running.work import to_ask, to_grade, trials_to_ask
@@ -111,6 +113,10 @@ def _costs(column: Column, config: Config, price: Price, output: int) -> tuple[f
         size = sum(
             len(text.encode()) for text in (prompt.system or "", *(turn.content for turn in prompt.messages))
         )
-        likely += trials * price.cost(Usage(size // _BYTES_PER_TOKEN + 10, min(output, prompt.max_tokens)))
-        worst += trials * price.worst_case(size + _REQUEST_BYTES, prompt.max_tokens)
+        weight = Weight.of(size, [], None)
+        if prompt.files and config.model:
+            plan = showing.planned(prompt, provider_for(config))
+            weight = Weight.of(size + plan.text_bytes, plan.sizes, plan.sight)
+        likely += trials * price.cost(Usage(weight.likely + 10, min(output, prompt.max_tokens)))
+        worst += trials * price.worst_case(weight.most + _REQUEST_BYTES, prompt.max_tokens)
     return likely, worst

@@ -1,11 +1,17 @@
-"""Long JSON documents and diffs, compressed and stored once under their hash."""
+"""Long JSON documents, the images in them, and diffs, compressed and stored once under their hash."""
 
+import base64
 import hashlib
+import re
 import sqlite3
 import zlib
 
 _PREFIX = "sha256:"  # no JSON document starts like this
 _LONGEST_INLINE = 2048
+_IN_PARTS = "parts:"
+_GAP = b"\0"  # which JSON cannot hold
+# JPEG, PNG, GIF, WebP and PDF, as each begins in base64.
+_FILE = re.compile(rb"(?:/9j/|iVBORw0K|R0lGOD|UklGR|JVBERi0)[A-Za-z0-9+/]{500,}")
 
 
 def put(db: sqlite3.Connection, document: bytes | None) -> str | None:
@@ -14,17 +20,29 @@ def put(db: sqlite3.Connection, document: bytes | None) -> str | None:
         return None
     if len(document) <= _LONGEST_INLINE:
         return document.decode()
-    return put_bytes(db, document)
+    outline, files = _FILE.subn(lambda found: _put_file(db, found[0]), document)
+    return (_IN_PARTS if files else "") + put_bytes(db, outline)
 
 
-def put_bytes(db: sqlite3.Connection, document: bytes) -> str:
+def put_bytes(db: sqlite3.Connection, document: bytes, compression: int = 1) -> str:
     name = _PREFIX + hashlib.sha256(document).hexdigest()
     if not db.execute("SELECT 1 FROM blobs WHERE hash = ?", (name,)).fetchone():
-        db.execute("INSERT INTO blobs VALUES (?, ?)", (name, zlib.compress(document, 1)))
+        db.execute("INSERT INTO blobs VALUES (?, ?)", (name, zlib.compress(document, compression)))
     return name
 
 
 def get(db: sqlite3.Connection, held: str) -> bytes:
+    if held.startswith(_IN_PARTS):
+        pieces = get(db, held.removeprefix(_IN_PARTS)).split(_GAP)
+        pieces[1::2] = [base64.b64encode(get(db, name.decode())) for name in pieces[1::2]]
+        return b"".join(pieces)
     if not held.startswith(_PREFIX):
         return held.encode()
     return zlib.decompress(db.execute("SELECT zlib FROM blobs WHERE hash = ?", (held,)).fetchone()[0])
+
+
+def _put_file(db: sqlite3.Connection, encoded: bytes) -> bytes:
+    """Only whole groups of four characters are sure to come back the same, so the rest stays behind."""
+    whole = len(encoded) - len(encoded) % 4
+    name = put_bytes(db, base64.b64decode(encoded[:whole]), compression=0)
+    return _GAP + name.encode() + _GAP + encoded[whole:]

@@ -4,7 +4,6 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
@@ -49,9 +48,8 @@ def gathered(
         )
     if inside := next((name for name in names.values() if ".git" in name.lower().split("/")), None):
         raise InputError(f'"{inside}" is part of a repository\'s history. Leave it out.', place)
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        made = pool.map(lambda path: attachments_of(project, path, names[path]), names)
-        files = dict(zip(names, made, strict=True))
+    made = media.workers().map(lambda path: attachments_of(project, path, names[path]), names)
+    files = dict(zip(names, made, strict=True))
     if not opaque:
         return _told_apart(file for pages in files.values() for file in pages)
     # Within a folder, the order of the names would still tell something of them.

@@ -4,10 +4,10 @@ from ownbench.providers.dialects.anthropic import AnthropicDialect
 from ownbench.providers.dialects.chat import ChatDialect
 from ownbench.providers.dialects.gemini import GeminiDialect
 from ownbench.providers.dialects.local import LocalDialect
-from ownbench.providers.dialects.protocol import Dialect, Image, Tool, ToolCall, ToolResult
+from ownbench.providers.dialects.protocol import Dialect, Tool, ToolCall, ToolResult
 from ownbench.providers.dialects.responses import ResponsesDialect
 
-__all__ = ["DIALECTS", "Dialect", "Image", "Tool", "ToolCall", "ToolResult"]
+__all__ = ["DIALECTS", "Dialect", "Tool", "ToolCall", "ToolResult"]
 
 DIALECTS: dict[str, Dialect] = {
     "chat": ChatDialect(),

@@ -5,6 +5,7 @@ from typing import Any
 
 from ownbench.providers.dialects.protocol import Dialect, Tool, ToolCall, ToolResult, as_text, content_text
 from ownbench.providers.documents import Json
+from ownbench.records import Inline
 
 _AGENTS_OWN = ("custom", "bash_2", "text_editor_2", "computer_2", "memory_2", "tool_search_tool_")
 _LEAST_THINKING = 1024
@@ -62,9 +63,17 @@ class AnthropicDialect(Dialect):
         return [{"role": "user", "content": [_block(each) for each in results]}]
 
 
+def content_part(content: str | Inline) -> Json:
+    if isinstance(content, str):
+        return {"type": "text", "text": content}
+    source = {"type": "base64", "media_type": content.media_type, "data": content.base64}
+    return {"type": "image" if content.is_image else "document", "source": source}
+
+
 def _block(result: ToolResult) -> Json:
-    content: list[Json] = [{"type": "text", "text": result.text}]
-    if image := result.image:
-        source = {"type": "base64", "media_type": image.media_type, "data": image.base64}
-        content.append({"type": "image", "source": source})
+    content = (
+        [content_part(result.text), content_part(result.image)]
+        if result.image
+        else [content_part(result.text)]
+    )
     return {"type": "tool_result", "tool_use_id": result.id, "content": content, "is_error": result.failed}

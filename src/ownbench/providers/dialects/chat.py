@@ -7,6 +7,7 @@ import msgspec
 
 from ownbench.providers.dialects.protocol import Dialect, Tool, ToolCall, ToolResult, as_text, content_text
 from ownbench.providers.documents import Json, decode
+from ownbench.records import Inline
 
 _LIMITS = ("max_completion_tokens", "max_tokens")
 _THINKING = ("reasoning_content", "reasoning_details", "thinking_blocks")
@@ -69,10 +70,16 @@ class ChatDialect(Dialect):
             {"role": "tool", "tool_call_id": each.id, "content": each.text} for each in results
         ]
         # Only a user's turn can hold an image.
-        images = [
-            {"type": "image_url", "image_url": {"url": each.image.url}} for each in results if each.image
-        ]
+        images = [content_part(piece) for each in results if each.image for piece in (each.text, each.image)]
         return [*turns, {"role": "user", "content": images}] if images else turns
+
+
+def content_part(content: str | Inline) -> Json:
+    if isinstance(content, str):
+        return {"type": "text", "text": content}
+    if content.is_image:
+        return {"type": "image_url", "image_url": {"url": content.url}}
+    return {"type": "file", "file": {"filename": content.name, "file_data": content.url}}
 
 
 def _echoed(call: Json) -> Json:

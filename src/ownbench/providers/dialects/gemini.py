@@ -6,6 +6,7 @@ from typing import Any
 
 from ownbench.providers.dialects.protocol import IMAGE, Dialect, Tool, ToolCall, ToolResult, as_text
 from ownbench.providers.documents import Json, merged
+from ownbench.records import Inline
 
 
 class GeminiDialect(Dialect):
@@ -64,12 +65,17 @@ class GeminiDialect(Dialect):
 
     def answers(self, results: Sequence[ToolResult]) -> list[Json]:
         parts = [{"functionResponse": _response(each)} for each in results]
-        images = (each.image for each in results if each.image)
-        parts += [{"inlineData": {"mimeType": image.media_type, "data": image.base64}} for image in images]
+        parts += [content_part(each.image) for each in results if each.image]
         return [{"role": "user", "parts": parts}]
 
     def user_turn(self, text: str) -> Json:
         return {"role": "user", "parts": [{"text": text}]}
+
+
+def content_part(content: str | Inline) -> Json:
+    if isinstance(content, str):
+        return {"text": content}
+    return {"inlineData": {"mimeType": content.media_type, "data": content.base64}}
 
 
 def _response(result: ToolResult) -> Json:

@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import msgspec
 
 from ownbench.providers.documents import Json
-from ownbench.records import Record
+from ownbench.records import Inline, Record
 
 _ADDRESSES = {"url", "image_url", "file_url", "video_url", "audio_url", "file_data", "fileUri", "file_uri"}
 _NOT_INLINE = re.compile(r"\s*(?!data:)[a-z][\w+.-]{0,30}:|\s*/?/[\w.-]+\.", re.I)
 # These hold a tool's own data, in which an address is only text.
-_OPAQUE = {"input", "args", "response", "action", "tools", "annotations", "citations"}
+OPAQUE = {"input", "args", "response", "action", "tools", "annotations", "citations"}
 IMAGE = "[image]"
 
 
@@ -30,20 +30,11 @@ class ToolCall(Record, frozen=True):
     """JSON if the model kept to the format, or a free-form tool's text."""
 
 
-class Image(Record, frozen=True):
-    media_type: str
-    base64: str
-
-    @property
-    def url(self) -> str:
-        return f"data:{self.media_type};base64,{self.base64}"
-
-
 class ToolResult(Record, frozen=True, kw_only=True):
     text: str
     id: str | None = None
     name: str = ""
-    image: Image | None = None
+    image: Inline | None = None
     failed: bool = False
 
 
@@ -114,7 +105,7 @@ def _references(value: Any) -> Iterator[str]:
                 name in _ADDRESSES and isinstance(each, str) and _NOT_INLINE.match(each)
             ):
                 yield f'"{name}" that the provider would fetch'
-            elif name not in _OPAQUE:
+            elif name not in OPAQUE:
                 yield from _references(each)
 
 

@@ -7,6 +7,7 @@ import msgspec
 
 from ownbench.providers.dialects.protocol import Dialect, Tool, ToolCall, ToolResult, as_text, content_text
 from ownbench.providers.documents import Json
+from ownbench.records import Inline
 
 _AGENTS_OWN = (
     "function",
@@ -75,13 +76,16 @@ class ResponsesDialect(Dialect):
         ]
 
 
+def content_part(content: str | Inline) -> Json:
+    if isinstance(content, str):
+        return {"type": "input_text", "text": content}
+    if content.is_image:
+        return {"type": "input_image", "image_url": content.url, "detail": "auto"}
+    return {"type": "input_file", "filename": content.name, "file_data": content.url}
+
+
 def _output(result: ToolResult) -> str | list[Json]:
-    if not result.image:
-        return result.text
-    return [
-        {"type": "input_text", "text": result.text},
-        {"type": "input_image", "image_url": result.image.url},
-    ]
+    return [content_part(result.text), content_part(result.image)] if result.image else result.text
 
 
 def _items(request: Json) -> list[Json]:
