@@ -52,7 +52,7 @@ def test_the_terminal_and_markdown_say_it_in_words(project):
     for text in (printed, project.cli("report", "--markdown").stdout):
         assert "effort=high scores 50.0 points above effort=low (95% interval +20.6 to +70.4) on 20" in text
         assert "No clear effect: temperature=1 scores the same as temperature=0" in text
-        assert "+200.0%" in text
+        assert "It costs 200.0% more" in text
         assert "the noise between repeats is unknown" in text
 
 

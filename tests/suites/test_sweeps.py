@@ -88,7 +88,10 @@ def test_configurations_that_differ_only_in_the_factor_count_once(project, serve
     project.configure(a=server.config(temperature=0), b=server.config(temperature=1))
     estimate = project.json(*sweep("temperature=0,1"), "--dry-run")
     assert len(estimate["configs"]) == 2
-    assert estimate["notes"] == ["b is left out, since under this sweep it is the same setup as a."]
+    assert estimate["notes"] == [
+        "b is left out, since under this sweep it is the same setup as a.",
+        "A sweep names no winner on fewer than 10 tasks.",
+    ]
 
 
 def test_a_function_is_swept_from_python(project):
@@ -143,6 +146,7 @@ def test_an_api_key_in_a_level_is_not_repeated(project):
     assert key not in project.refusal(*sweep(f"extra_body={{user: {key}}},unset"))
 
 
-def test_an_effort_that_the_model_may_ignore_is_said_so(project):
-    notes = project.json(*sweep("effort=unset,high"), "--dry-run")["notes"]
-    assert ['not known to take the effort "high"' in note for note in notes] == [True]
+def test_an_effort_that_the_model_may_ignore_is_said_so_before_and_after(project):
+    run = [*sweep("effort=low,high"), "--attempts", 1]
+    for command in ([*run, "--dry-run"], run, ["report"]):
+        assert project.cli(*command).stdout.count("is not known to take every effort") == 1

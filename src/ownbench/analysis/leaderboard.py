@@ -23,6 +23,7 @@ def leaderboard(
     standings = sorted(
         (standing(column, _INTERVALS[interval], field) for column in results.columns), key=_rank
     )
+    doubts = [doubt for run in results.sweeps if run.sweep for doubt in run.sweep.doubts]
     return Report(
         suite=results.suite.info.name,
         suite_version=results.suite.info.version,
@@ -36,7 +37,7 @@ def leaderboard(
         grouped_by=field,
         configs=standings,
         sweeps=sweep_results(results),
-        notes=[*warnings, *caveats(results, standings)],
+        notes=[*dict.fromkeys([*warnings, *doubts]), *caveats(results, standings)],
     )
 
 

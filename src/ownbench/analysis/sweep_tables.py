@@ -9,6 +9,7 @@ from ownbench.analysis.parts import Interval, Table
 from ownbench.analysis.report import Effect, SweepResults
 from ownbench.text import counted
 
+_NOTHING = 1e-9
 _HEADER = ("level", "against", "effect", "95% interval", "noise", "verdict", "cost", "tasks")
 
 
@@ -52,7 +53,7 @@ def _about(effect: Effect) -> Iterator[str]:
         return
     gap = f"{_points(effect.difference)} points {'above' if effect.difference > 0 else 'below'}"
     finding = (
-        f"{level} scores {gap if abs(effect.difference) > 1e-9 else 'the same as'} {against} "
+        f"{level} scores {gap if abs(effect.difference) > _NOTHING else 'the same as'} {against} "
         f"(95% interval {_span(effect.interval)}) on {counted(effect.tasks, 'task')}."
     )
     yield finding if effect.winner is not None else f"No clear effect: {finding}"
@@ -60,8 +61,9 @@ def _about(effect: Effect) -> Iterator[str]:
         yield f"A verdict takes {stats.FEWEST_TASKS} tasks or more."
     elif effect.winner is None and (effect.interval[0] > 0 or effect.interval[1] < 0):
         yield "That interval leaves out 0, but among this many comparisons it could be chance."
-    if effect.cost_usd is not None and (effect.cost_usd or effect.against_cost_usd):
-        yield f"A trial costs {dollars(effect.cost_usd)} against {dollars(effect.against_cost_usd)}."
+    if (change := effect.cost_change) and abs(change) > _NOTHING:
+        dearer = "more" if change > 0 else "less"
+        yield f"It costs {_points(change)}% {dearer}, at {dollars(effect.cost_usd)} a trial."
     if effect.unpaired:
         yield f"This leaves out {counted(effect.unpaired, 'task score')} that only one of the two has."
 
@@ -83,12 +85,12 @@ def _cost_change(effect: Effect) -> str:
 def _points(share: float) -> str:
     """A small gap keeps its first digit, so that an interval never seems to touch 0 when it does not."""
     size = abs(share) * 100
-    decimals = -math.floor(math.log10(size)) if 1e-7 < size < 0.05 else 1
+    decimals = -math.floor(math.log10(size)) if abs(share) > _NOTHING and size < 0.05 else 1
     return f"{size:,.{decimals}f}"
 
 
 def _signed(share: float) -> str:
-    return "0.0" if abs(share) <= 1e-9 else f"{'+' if share > 0 else '-'}{_points(share)}"
+    return "0.0" if abs(share) <= _NOTHING else f"{'+' if share > 0 else '-'}{_points(share)}"
 
 
 def _span(interval: Interval) -> str:

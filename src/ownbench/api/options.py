@@ -12,6 +12,7 @@ from ownbench.functions import UserFunction
 from ownbench.harnesses import HARNESSES
 from ownbench.records import Amount, Config, Count, Reading, Suite, digest
 from ownbench.running import Order
+from ownbench.stats import FEWEST_TASKS
 from ownbench.suites import Configs, Project, load_suite, make_suite, select, sweeps
 from ownbench.suites.sweep_checks import check_sweep
 from ownbench.validation import as_data, convert
@@ -72,7 +73,10 @@ def run_order(
         options.get("smoke", False),
     )
     if sweep:
-        warnings += check_sweep(sweep, configs, tasks)
+        sweep = check_sweep(sweep, configs, tasks)
+        warnings += sweep.doubts
+        if len(tasks) < FEWEST_TASKS:
+            warnings.append(f"A sweep names no winner on fewer than {FEWEST_TASKS} tasks.")
     return Order(
         command="run",
         configs=configs,

@@ -46,6 +46,8 @@ class Variant(Record, frozen=True):
 class Sweep(Record, frozen=True):
     factors: tuple[Factor, ...]
     variants: tuple[Variant, ...]
+    doubts: tuple[str, ...] = ()
+    """Why an effect may mislead, for every report of it to repeat."""
 
 
 class Spend(Record, frozen=True, kw_only=True, omit_defaults=False):

@@ -16,8 +16,8 @@ _FOR_A_MODEL = (*_IN_THE_REQUEST, "max_tokens", "base_url", "api")
 _CHANGE_THE_PRICE = ("model", "route", "base_url")
 
 
-def check_sweep(sweep: Sweep, configs: Sequence[Config], tasks: Sequence[Task]) -> list[str]:
-    """Refuse levels that cannot differ, and give warnings of those that may not."""
+def check_sweep(sweep: Sweep, configs: Sequence[Config], tasks: Sequence[Task]) -> Sweep:
+    """Refuse levels that cannot differ, and note doubts about those that may not."""
     by_name = {config.name: config for config in configs}
     variants = {variant: by_name[variant.name] for variant in sweep.variants}
     _require_distinct(sweep, {variant: config.fingerprint() for variant, config in variants.items()}, None)
@@ -26,7 +26,7 @@ def check_sweep(sweep: Sweep, configs: Sequence[Config], tasks: Sequence[Task]) 
     )
     swept = [factor.name for factor in sweep.factors]
     doubts = (doubt for variant, config in variants.items() for doubt in _doubts(swept, variant, config))
-    return list(dict.fromkeys(doubts))
+    return replace(sweep, doubts=tuple(dict.fromkeys(doubts)))
 
 
 def _require_distinct(
@@ -70,8 +70,8 @@ def _doubts(swept: Sequence[str], variant: Variant, config: Config) -> Iterator[
     if "effort" in swept and config.effort and config.model:
         if config.effort not in provider_for(config).efforts:
             yield (
-                f'{config.model} is not known to take the effort "{config.effort}". It is sent, but if the '
-                "server ignores it, its effect is only noise."
+                f"{config.model} is not known to take every effort of this sweep. Each is sent, but if the "
+                "server ignores them, their effect is only noise."
             )
         if config.harness == "command":
             yield f"{variant.base} gets the swept effort only in requests where its agent names none."
