@@ -19,7 +19,7 @@ _DECIMAL_POINT = re.compile(r"-?(?:\d+|\d{1,3}(?:,\d{3})+)\.\d+")
 
 
 def read_delimited(
-    text: str, name: str, usual: str, expected: Collection[str], numeric: Collection[str]
+    text: str, name: str, usual: str, expected: Collection[str], numeric: Collection[str] | None
 ) -> Iterator[Row]:
     csv.field_size_limit(LARGEST_FILE)
     if declared := _DECLARED.match(text):
@@ -55,9 +55,9 @@ def _lines(text: str, name: str, separator: str) -> Iterator[grid.Line]:
             yield at, line.split("\t")
 
 
-def _with_decimal_points(rows: list[Row], numeric: Collection[str]) -> list[Row]:
+def _with_decimal_points(rows: list[Row], numeric: Collection[str] | None) -> list[Row]:
     """Semicolons often go with decimal commas. Cells such as 3,5 settle what 1,200 means."""
-    cells = [(row, key) for row in rows for key in numeric if key in row]
+    cells = [(row, key) for row in rows for key in row if numeric is None or key in numeric]
     clear = [row[key] for row, key in cells if not _GROUPED.fullmatch(row[key])]
     commas = any(map(_DECIMAL_COMMA.fullmatch, clear))
     points = any(map(_DECIMAL_POINT.fullmatch, clear))

@@ -14,12 +14,12 @@ TABLE_FORMATS = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx")
 
 
 def read_table(
-    path: Path, name: str, *, expected: Collection[str] = (), numeric: Collection[str] = ()
+    path: Path, name: str, *, expected: Collection[str] = (), numeric: Collection[str] | None = ()
 ) -> Iterator[Row]:
     """A file's rows, by `column_key`, with values as they were typed.
 
     `name` is what errors call the file. The header is the line that names `expected` columns.
-    `numeric` columns may be written with decimal commas.
+    `numeric` columns may be written with decimal commas. With `None`, any column may.
     """
     match format_of(path):
         case ".xlsx":

@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Context, Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import regex
@@ -25,6 +26,7 @@ _NUMBER = re.compile(
     r"|(?P<comma>(?:[1-9]\d{0,2}(?:[. ]\d{3}){1,9}|\d{1,40}),\d{1,40}))"
     r"(?P<exponent>[eE][-+]?\d\d?)? ?[%°€]?"
 )
+_LONGEST_NUMBER = 100
 _GROUPING = str.maketrans("", "", ",' ")
 _PADDED = re.compile(r"0\d+")
 # Punctuation goes, but not what tells -5 from 5, 1.5 from 15, <5 from >5 or A+ from A-.
@@ -69,7 +71,8 @@ class Rule:
             return " ".join(cell.split())
         if self._padded and is_padded(cell):
             return cell
-        if (number := _number(cell.removesuffix(self._unit))) is None:
+        number = _number(cell.removesuffix(self._unit)) if len(cell) <= _LONGEST_NUMBER else None
+        if number is None:
             return _words(cell)
         if not self._period:
             return number
@@ -104,7 +107,7 @@ def wordings_of(cell: Any) -> tuple[str, ...]:
     """The answers in a cell: a list, a JSON list, or text parted by "|"."""
     if isinstance(cell, str) and cell.startswith("["):
         with contextlib.suppress(ValueError, RecursionError, InputError):
-            cell = _decode(cell)
+            return tuple(as_cell(item).strip() for item in _decode(cell)) or ("",)
     items = cell if isinstance(cell, list) else as_cell(cell).split("|")
     return tuple(as_cell(item).strip() for item in items) or ("",)
 
@@ -113,6 +116,7 @@ def is_padded(cell: str) -> bool:
     return bool(_PADDED.fullmatch(cell))
 
 
+@lru_cache(maxsize=1 << 16)
 def _number(cell: str) -> Decimal | None:
     found = _NUMBER.fullmatch(" ".join(plain(cell).split()))
     if not found or (found["sign"] and found["late_sign"]):

@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from ownbench.graders.table.found import Found, Headings
@@ -81,11 +82,11 @@ class JsonTables:
     def _listed(self, items: list[Any], shared: Mapping[str, str], depth: int) -> list[dict[str, str]]:
         if items and all(isinstance(item, list) for item in items):
             return self._under(items[0], items[1:], shared)
-        rows = []
+        rows: list[dict[str, str]] = []
         for item in (item for item in items if isinstance(item, dict)):
             # A group, such as a year with a list of its rows, has fewer columns than the rows in it.
-            row, inner = self._row(item, shared), next(self._wrapped(item, shared, depth + 1), [{}])
-            rows += inner if len(inner[0]) > len(row) else [row]
+            row, inner = self._row(item, shared), next(self._wrapped(item, shared, depth + 1), None)
+            rows += inner if inner and len(inner[0]) > len(row) else [row]
         return rows
 
     def _wrapped(
@@ -96,16 +97,13 @@ class JsonTables:
             return
         known = self._headings.positions(tuple(wrapper))
         values = list(wrapper.values())
-        columns = {name: values[at] for name, at in known.items() if isinstance(values[at], list)}
-        beside = {
-            name: as_cell(values[known[name]]) for name in self._headings.shared & known.keys() - set(columns)
-        }
-        shared = {**shared, **beside}
-        if len(columns) > 1 and len(columns) + len(beside) == len(known):
-            yield self._under(list(columns), list(zip(*columns.values(), strict=False)), shared)
+        columns = {name: values[at] for name, at in known.items()}
+        if len(columns) > 1 and all(isinstance(each, list) for each in columns.values()):
+            yield self._under(list(columns), list(zip_longest(*columns.values())), shared)
             return
+        shared = {**shared, **{name: as_cell(columns[name]) for name in self._headings.shared & set(columns)}}
         header = wrapper.get("columns") or wrapper.get("headers") or wrapper.get("header")
-        cells = {id(values[at]) for at in known.values()}
+        cells = {id(each) for each in columns.values()}
         for each in (each for each in inner if id(each) not in cells and each is not header):
             has_header = isinstance(header, list) and isinstance(each, list) and isinstance(each[0], list)
             yield from self._tables([header, *each] if has_header else each, shared, depth + 1)

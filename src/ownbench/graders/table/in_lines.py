@@ -12,6 +12,7 @@ _PIPE = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"(?=[^-]*+-)[-+:| ]*+")
 _EMPHASIS = re.compile(r"(\*{1,3}|_{1,2}|`)(.+)\1")
 _BREAK = re.compile(r"<br ?/?>", re.I)
+_JSON = re.compile(r'\s*+(?:[\[{]|"[^"]*+"\s*+:)')
 _FENCES = ("```", "~~~")
 _LONGEST_HEADER = 20_000
 _MOST_LINES_IN_A_CELL = 50
@@ -24,12 +25,16 @@ def line_tables(text: str, headings: Headings) -> Iterator[Found]:
     at = 0
     while at < len(lines):
         start, at = at, at + 1
-        if len(lines[start]) > _LONGEST_HEADER or not clue.search(lines[start].casefold()):
+        line = lines[start]
+        if len(line) > _LONGEST_HEADER or _JSON.match(line) or not clue.search(line.casefold()):
             continue
         for separator, form in _FORMS.items():
-            if header := _header(lines[start], separator, headings):
-                body, at = _body(lines, at, separator, header)
+            if header := _header(line, separator, headings):
                 known = headings.positions(tuple(header)).items()
+                below = _header(lines[at], separator, headings) if at < len(lines) else None
+                if below and len(headings.positions(tuple(below))) > len(known):
+                    break  # this line only speaks of the columns
+                body, at = _body(lines, at, separator, header)
                 if rows := [
                     {name: cells[n] if n < len(cells) else "" for name, n in known} for cells in body
                 ]:
@@ -42,8 +47,7 @@ def _header(line: str, separator: str, headings: Headings) -> list[str] | None:
     if separator not in line and (least > 1 or separator != ","):
         return None
     cells = _cells(line, separator)
-    is_json = line.lstrip().startswith(("{", "["))
-    return cells if not is_json and len(headings.positions(tuple(cells))) >= least else None
+    return cells if len(headings.positions(tuple(cells))) >= least else None
 
 
 def _body(lines: Sequence[str], at: int, separator: str, header: list[str]) -> tuple[list[list[str]], int]:

@@ -72,6 +72,10 @@ def lay_out(options: Options, source: Source, rows: Sequence[Row]) -> Layout:
         return Field(name, title, rule, scored, name in named["constant"], literals.get(name))
 
     fields = {name: field(name) for name in source.titles if name not in unasked}
+    for name in fields.keys() - {*written, *keys}:
+        if name.endswith(_LITERAL):
+            hint = suggestion(name.removesuffix(_LITERAL), sorted(fields.keys() - {name}))
+            raise InputError(f'"{source.titles[name]}" is the literal of no column. {hint}', source.name)
     cells = tuple(each for name, each in fields.items() if name not in keys)
     if not any(each.scored for each in cells):
         raise InputError(f"{source.name} has no column left to score. It needs one that is not in the key.")

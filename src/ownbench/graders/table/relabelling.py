@@ -34,7 +34,7 @@ def relabelled(truth: Truth, options: Options, given: Mapping[Key, Cells]) -> di
         if key[at] != "":
             scopes[tuple(key[n] for n in within)][1][key] = cells
     spared = options.penalty(1, 0) * len(truth.counted) * len(truth.scored)
-    renamed = {}
+    renamed: dict[Key, Key] = {}
     for rows, theirs in scopes.values():
         if rows and theirs:
             labels = _best_labels(rows, theirs, at, truth.scored, spared)
@@ -61,18 +61,19 @@ def _best_labels(
 
     # Ties go to the renaming that finds more rows, and then to labels that stay as they are.
     nudge = 1e-3 / len(rows)
-    gains = np.zeros((len(ours), len(theirs)))
+    costs = np.zeros((len(theirs), len(ours)))
     for group, keys in groups.values():
         if group and keys:
-            right = np.zeros((len(group), len(keys)), np.uint16)
+            right = np.zeros((len(keys), len(group)), np.uint16)
             for field in fields:
                 right += _fits(field, group, [given[key].get(field.name, "") for key in keys])
-            pairs = np.ix_([ours[row.key[at]] for row in group], [theirs[key[at]] for key in keys])
-            gains[pairs] += right + (spared + nudge)
+            partners = np.array([ours[row.key[at]] for row in group])
+            for key, cells in zip(keys, right, strict=True):
+                costs[theirs[key[at]]][partners] -= cells + (spared + nudge)
     for label in ours.keys() & theirs.keys():
-        gains[ours[label], theirs[label]] += nudge / (2 * len(ours))
+        costs[theirs[label], ours[label]] -= nudge / (2 * len(ours))
     our_labels, their_labels = list(ours), list(theirs)
-    return {their_labels[column]: our_labels[row] for row, column in _assignment(gains)}
+    return {their_labels[row]: our_labels[column] for row, column in _assignment(costs)}
 
 
 def _fits(field: Field, rows: Sequence[TruthRow], cells: Sequence[str]) -> NDArray[np.bool_]:
@@ -80,24 +81,25 @@ def _fits(field: Field, rows: Sequence[TruthRow], cells: Sequence[str]) -> NDArr
     values = {cell: field.rule.value(cell) for cell in set(cells)}
     numbers = sorted({value for value in values.values() if isinstance(value, Decimal)})
     texts = {value for value in values.values() if isinstance(value, str)}
-    rank: dict[Value, int] = {value: n for n, value in enumerate([*numbers, *texts])}
-    fits = np.zeros((len(rows), len(rank)), np.bool_)
+    in_order: list[Value] = [*numbers, *texts]
+    rank = {value: n for n, value in enumerate(in_order)}
+    fits = np.zeros((len(rank), len(rows)), np.bool_)
     for n, row in enumerate(rows):
         if not row.excluded:
             expected = row.cells[field.name]
             for low, high in expected.spans:
-                fits[n, bisect_left(numbers, low) : bisect_right(numbers, high)] = True
+                fits[bisect_left(numbers, low) : bisect_right(numbers, high), n] = True
             for text in expected.texts & texts:
-                fits[n, rank[text]] = True
-    return fits.take([rank[values[cell]] for cell in cells], axis=1)
+                fits[rank[text], n] = True
+    return fits.take([rank[values[cell]] for cell in cells], axis=0)
 
 
-def _assignment(gains: NDArray[np.float64]) -> list[tuple[int, int]]:
+def _assignment(costs: NDArray[np.float64]) -> list[tuple[int, int]]:
     """If no two on the shorter side want the same partner, that is the answer, and SciPy need not load."""
-    is_wide = gains.shape[0] <= gains.shape[1]
-    wanted = gains.argmax(axis=1 if is_wide else 0).tolist()
+    is_wide = costs.shape[0] <= costs.shape[1]
+    wanted = costs.argmin(axis=1 if is_wide else 0).tolist()
     if len(set(wanted)) == len(wanted):
         return [(n, partner) if is_wide else (partner, n) for n, partner in enumerate(wanted)]
     from scipy.optimize import linear_sum_assignment
 
-    return list(zip(*linear_sum_assignment(gains, maximize=True), strict=True))
+    return list(zip(*linear_sum_assignment(costs), strict=True))

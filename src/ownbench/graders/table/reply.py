@@ -9,6 +9,7 @@ from ownbench.graders.table.truth import Key, Truth
 
 _ANY_REPLY = 1 << 20  # characters
 _FOR_EACH_CELL = 200
+_MOST_COLUMNS = 0.75
 
 
 class Unreadable(Exception):
@@ -61,10 +62,8 @@ def _fullest(tables: Sequence[Found], truth: Truth) -> list[Found]:
     """A list of corrections has the key too, but few of the other columns."""
     names = {field.name for field in truth.cells}
     widths = [len(table.columns & names) for table in tables]
-    widest = max(widths)
-    return [
-        table for table, width in zip(tables, widths, strict=True) if width == widest or 2 * width > widest
-    ]
+    least = _MOST_COLUMNS * max(widths)
+    return [table for table, width in zip(tables, widths, strict=True) if width >= least]
 
 
 def _settled(tables: Sequence[Found], truth: Truth) -> Found:

@@ -42,8 +42,8 @@ def score(truth: Truth, options: Options, rows: Sequence[Cells], *, readable: bo
         repeated=len(pairing.repeated),
         readable=readable,
         blank_score=blanks / cells,
-        causes=causes and dict(Counter(cell.cause for cell in wrong if cell.scored and cell.cause)),
-        chances=causes and causes.chances(found),
+        causes=dict(Counter(cell.cause for cell in wrong if cell.scored and cell.cause)) if causes else None,
+        chances=causes.chances(found) if causes else None,
     )
     right = cells - sum(cell.scored for cell in wrong)
     penalty = options.penalty(counts.invented, counts.repeated)

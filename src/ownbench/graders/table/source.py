@@ -49,13 +49,13 @@ class Source:
 
 
 @lru_cache(maxsize=16)
-def read_source(version: Version, name: str, expected: frozenset[str], numeric: frozenset[str]) -> Source:
+def read_source(version: Version, name: str, expected: frozenset[str]) -> Source:
     path = version.path
     if format_of(path) == ".json":
         return _from_document(read_json(read_text(path, name), name), name)
     if format_of(path) not in TABLE_FORMATS:
         raise InputError(f"is not a table. Save it as one of {', '.join(TABLE_FORMATS)}, .json.", name)
-    return Source(name, list(read_table(path, name, expected=expected, numeric=numeric)), {})
+    return Source(name, list(read_table(path, name, expected=expected, numeric=None)), {})
 
 
 def _from_document(document: Any, name: str) -> Source:

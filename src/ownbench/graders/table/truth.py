@@ -1,6 +1,6 @@
 """One task's truth: checked, and ready to be compared with."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
@@ -132,16 +132,13 @@ def load_truth(options: Options, path: Path) -> Truth:
 @lru_cache(maxsize=4096)
 def _load(encoded: bytes, version: Version) -> Truth:
     options = msgspec.json.decode(encoded, type=Options)
-    expected = _keys([name for names in named_columns(options).values() for name in names])
-    numeric = _keys([name for name, column in (options.columns or {}).items() if column.numeric])
-    return Truth(options, read_source(version, options.truth, expected, numeric))
-
-
-def _keys(names: Sequence[str]) -> frozenset[str]:
-    return frozenset(map(column_key, names))
+    expected = frozenset(column_key(name) for names in named_columns(options).values() for name in names)
+    return Truth(options, read_source(version, options.truth, expected))
 
 
 def _check_cell(field: Field, expected: Expected, row: Row) -> None:
+    if isinstance(row.get(field.name), dict):
+        raise InputError(f"{field.title} holds an object. Give each of its values a column.", row.place)
     if any(expected.texts):
         require_sound(row.get(field.name), field.title, row.place)
         if field.rule.options.numeric:

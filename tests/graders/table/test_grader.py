@@ -1,0 +1,50 @@
+import json
+
+from tests.graders.table.tables import PLOT, PLOT_OPTIONS, loaded, plot_rows, write_task
+from tests.support.agents import grades, put
+
+TABLE = json.dumps(plot_rows())
+
+
+def test_a_chat_model_is_told_the_columns_and_a_mended_truth_asks_it_nothing(project, server):
+    server.script = lambda request: f"Here:\n```csv\n{PLOT}```"
+    project.configure(model=server.config())
+    write_task(project, PLOT.replace("4.06", "4.16"), **PLOT_OPTIONS)
+    assert project.standings("run", "suite.yaml", "-c", "model")["model"]["score"] == 11 / 12
+
+    write_task(project, PLOT, key=["year", "arm"], columns={"HEIGHT": {"tolerance": 0.05}})
+    assert project.standings("run", "suite.yaml", "-c", "model")["model"]["score"] == 1
+    (request,) = server.requests
+    assert '"year", "arm", "direction", "Height", "note"' in request.prompt
+    assert not any(character.isdigit() for character in request.prompt)
+
+
+def test_an_agents_table_is_read_from_its_file_or_else_from_its_reply(project, bubblewrap):
+    write_task(project, PLOT, **PLOT_OPTIONS, output="out/table.json")
+    found = grades(
+        project,
+        {
+            "file": put("out/table.json", TABLE) + "echo year,arm; echo 1999,1",
+            "misplaced": put("table.csv", PLOT),
+            "spoken": put("out/table.json", "[{") + f"echo '{TABLE}'",
+            "idle": "grep -o 'to out/table.json'",
+            "link": f"mkdir out; ln -s {project.root / 'truth.csv'} out/table.json",
+        },
+        "suite.yaml",
+    )
+    scores = {name: grade["score"] for name, grade in found.items()}
+    assert scores == {"file": 1, "misplaced": 1, "spoken": 1, "idle": 0, "link": 0}
+    assert found["file"]["reason"] == "12 of 12 cells right"
+    assert "read from table.csv" in found["misplaced"]["reason"]
+    assert found["idle"]["reason"].startswith("out/table.json was not written, and the reply holds no table")
+
+
+def test_check_proves_a_task_whose_cells_are_awkward(project):
+    write_task(
+        project, 'id,x\n007,<think>\nb,"[""a|b""]"\nc,1.10\nd,\n', key="id", columns={"x": {"exact": True}}
+    )
+    assert project.json("check", "suite.yaml")["ok"]
+
+
+def test_a_prompt_that_gives_the_format_itself_gets_no_instructions(project):
+    assert loaded(project, PLOT, **PLOT_OPTIONS, instructions=False).instructions is None

@@ -1,0 +1,88 @@
+import json
+
+import openpyxl
+import pytest
+
+from tests.graders.table.tables import PLOT, PLOT_OPTIONS, graded, loaded, plot_rows, write_task
+
+NUMERIC = {"columns": {"x": {"tolerance": 1}}}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("truth.tsv", PLOT.replace(",", "\t")),
+        ("truth.csv", "Plot 7\n\n" + PLOT.replace(",", ";").replace(".", ",")),
+        ("truth.jsonl", "\n".join(map(json.dumps, plot_rows()))),
+        ("truth.json", json.dumps(plot_rows())),
+        ("truth.json", json.dumps({"source": "plot 7", "measurements": plot_rows()})),
+        ("truth.xlsx", None),
+    ],
+)
+def test_a_truth_is_the_same_in_every_format(project, name, content):
+    if content is None:
+        book = openpyxl.Workbook()
+        for line in [plot_rows()[0], *(row.values() for row in plot_rows())]:
+            book.active.append(list(line))
+        book.save(project.root / name)
+    task = loaded(project, content, truth=name, **PLOT_OPTIONS)
+    assert graded(task, PLOT).table.perfect
+    assert task.instructions == loaded(project, PLOT, truth="plain.csv", **PLOT_OPTIONS).instructions
+
+
+def test_a_decimal_comma_is_not_taken_for_thousands(project):
+    assert graded(loaded(project, "id;x\n1;1,025\n2;0,5\n", key="id"), "id,x\n1,1.025\n2,0.5").score == 1
+
+
+def test_the_options_override_what_a_json_truth_says_of_its_columns(project):
+    truth = json.dumps({"scored_fields": ["x"], "tolerances": {"x": 1}, "truth_rows": [{"x": 5, "y": 5}]})
+    assert graded(loaded(project, truth, truth="t.json"), "x,y\n6,0").score == 1
+    columns = {"x": {"tolerance": 0}, "y": {"scored": True}}
+    assert graded(loaded(project, truth="t.json", columns=columns), "x,y\n6,5").score == 0.5
+
+
+def test_where_and_ignore_leave_rows_and_columns_out(project):
+    truth = "plant,arm,x,recorder\nA,1,5,me\nB,1,NA,me\nC,1,smudged,me\n"
+    options = {"key": ["plant", "arm"], "where": {"plant": "B"}, "ignore": "recorder", "blank": "NA"}
+    task = loaded(project, truth, **options, **NUMERIC)
+    assert 'The columns are "arm", "x".' in task.instructions.chat
+    assert graded(task, "arm,x\n1,").table.perfect
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("id,x\n1,5\n2,6\n1,7", {}, 'truth.csv:4: id "1" is also the key of truth.csv:2. Remove one'),
+        ("id,x\n1.1,5\n1.10,6", {}, '"exact: true"'),
+        ("id,x\n1,5\n,6", {}, "truth.csv:3: this row has no id"),
+        ("id,x\n1,5\n2,6|tall", NUMERIC, 'truth.csv:3: x is "6|tall", which is not a number'),
+        ("id,x\n1,#REF!", {}, "truth.csv:2: x holds the spreadsheet error #REF!"),
+        ("id,x\n", {}, "truth.csv: holds no rows"),
+        ("id\n1", {}, "no column left to score"),
+        ("id,x,_excluded\n1,5,yes", {}, "truth.csv:2: every row of this task is excluded"),
+        ("id,x,_excluded\n1,5,perhaps", {}, "truth.csv:2: _excluded must be true or false"),
+        (
+            "id,height\n1,5",
+            {"columns": {"hieght": {}}},
+            'truth.csv has no such column. Did you mean "height"?',
+        ),
+        ("id,height,hieght_literal\n1,5,", {}, 'is the literal of no column. Did you mean "height"?'),
+        ("id,x\n1,5", {"columns": {"x": {"tolerence": 1}}}, 'Did you mean "tolerance"?'),
+        ("id,x\n1,5", {"columns": {"id": {"tolerance": 1}}}, "is in the key, so it cannot have a tolerance"),
+        ("id,x\n1,5", {"where": {"id": 2}}, 'truth.csv has no row with id "2"'),
+        ("id,x\n1,5", {"exclude": [{"id": 2}]}, "exclude names a row that truth.csv lacks"),
+        ("id,x\n1,5", {"relabel": "x"}, 'relabel names "x", which is not in the key'),
+        ("id,x\n1|a,5", {"relabel": "id"}, "truth.csv:2: with relabel, a key cannot have several answers"),
+        ("id,x\n1,5\n2,6", {"constant": "x"}, "truth.csv:3: x is constant"),
+        ("id,x\n1,5", {"output": "/tmp/out.json"}, "output is a path from the workspace"),
+        ("id,x\n1,5", {"output": "out.xlsx"}, "must end in one of .json"),
+        ('[{"id": 1, "x": 5},\n{"id": 1, "x": 6}]', {"truth": "t.json"}, "t.json:2: id"),
+        ('[{"id": 1, "x": 5},\n{"id"', {"truth": "t.json"}, "t.json:2: this is not valid JSON"),
+        ('{"id": 1, "x": 5}', {"truth": "t.json"}, "t.json:1: must be a list of rows"),
+        ('[{"id": 1, "x": {"value": 5}}]', {"truth": "t.json"}, "t.json:1: x holds an object"),
+        ("id,x\n1,5", {"truth": "t.txt"}, "t.txt: is not a table"),
+    ],
+)
+def test_a_broken_truth_is_refused_with_its_place(project, content, options, message):
+    write_task(project, content, key="id", **options)
+    assert message in project.refusal("run", "suite.yaml", "-c", "nothing")
