@@ -57,6 +57,7 @@ def test_where_and_ignore_leave_rows_and_columns_out(project):
         ("id,x\n1,5\n,6", {}, "truth.csv:3: this row has no id"),
         ("id,x\n1,5\n2,6|tall", NUMERIC, 'truth.csv:3: x is "6|tall", which is not a number'),
         ("id,x\n1,#REF!", {}, "truth.csv:2: x holds the spreadsheet error #REF!"),
+        ("id,x\n1,5\nTotal,5", {}, "truth.csv:3: this looks like a row of totals"),
         ("id,x\n", {}, "truth.csv: holds no rows"),
         ("id\n1", {}, "no column left to score"),
         ("id,x,_excluded\n1,5,yes", {}, "truth.csv:2: every row of this task is excluded"),

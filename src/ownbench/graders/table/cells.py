@@ -33,6 +33,10 @@ _PADDED = re.compile(r"0\d+")
 _WORD = regex.compile(r"(?:^-(?=\d))?(?:\d\.(?=\d)|[\p{L}\p{M}\p{N}])++(?:[-+]++$|\++)?|[<>≤≥\p{Sc}]")
 _SYMBOL = regex.compile(r"\p{S}")
 _LEADING_ZEROS = re.compile(r"(?<![\d.])0+(?=\d)")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>(?:{'|'.join(_MONTHS)})(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?)"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_SPELLED_DATE = regex.compile(rf"(?:{_DAY} {_MONTH}|{_MONTH} {_DAY}) (?P<year>\d{{4}})")
 _SAME_WORD = {"true": "yes", "false": "no", "null": ""}
 _decode = json_decoder().decode
 
@@ -130,4 +134,6 @@ def _number(cell: str) -> Decimal | None:
 def _words(cell: str) -> str:
     text = comparable(cell)
     words = _LEADING_ZEROS.sub("", " ".join(_WORD.findall(text) or _SYMBOL.findall(text)))
+    if date := _SPELLED_DATE.fullmatch(words):
+        return f"{date['year']} {_MONTHS.index(date['month'][:3]) + 1} {date['day']}"
     return _SAME_WORD.get(words, words)

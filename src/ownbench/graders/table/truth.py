@@ -22,6 +22,7 @@ Cells = Mapping[str, str]
 """A submitted row, by the names of the truth's columns."""
 
 _EXCLUDED = "_excluded"
+_TOTALS = ("total", "totals", "grand total", "sum")
 _LEFT_BLANK = "(blank)"
 """In a literal column, where an empty cell means that the sheet is right."""
 
@@ -53,6 +54,7 @@ class Truth:
             )
         self.by_key = self._indexed(one_wording=options.relabel is not None)
         self._check_constants()
+        self._check_for_totals()
 
     def key_of(self, cells: Cells, position: int) -> Key:
         return tuple(field.rule.value(cells.get(field.name, "")) for field in self.keys) or (str(position),)
@@ -122,6 +124,14 @@ class Truth:
                 if not field.rule.accepts(row.cells[field.name], first):
                     problem = f'{field.title} is constant, but is not "{excerpt(first, 40)}" as it is above.'
                     raise InputError(f'{problem} Mend it, or pick one task\'s rows with "where".', row.place)
+
+    def _check_for_totals(self) -> None:
+        """Among numbered rows, a spreadsheet's sum would be a row that every model misses."""
+        for at in range(len(self.keys)):
+            worded = [row for row in self.counted if isinstance(row.key[at], str)]
+            if len(worded) == 1 < len(self.counted) and worded[0].key[at] in _TOTALS:
+                mend = 'Remove or exclude it. If models should give it, give its key column "exact: true".'
+                raise InputError(f"this looks like a row of totals. {mend}", worded[0].place)
 
 
 def load_truth(options: Options, path: Path) -> Truth:
