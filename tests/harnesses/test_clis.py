@@ -11,9 +11,10 @@ from ownbench.harnesses.clis.events import read_events
 from ownbench.records import Usage, Workspace
 from ownbench.sandbox import SandboxError, Workspaces
 from tests.support.agent_model import FINAL, AgentModel, installed, only_these_clis, quick, stand_in
+from tests.support.pictures import noise, saved
 from tests.support.server import failure
 from tests.support.shop import FIX
-from tests.support.wire import Answer
+from tests.support.wire import Answer, Call
 
 KEY = "sk-the-real-key-0123456789"
 CLAUDE, GPT, GEMINI = "anthropic/claude-sonnet-4-6", "openai/gpt-5.5", "google/gemini-2.5-pro"
@@ -56,6 +57,22 @@ def configure(project, server, tmp_path):
 def stored(project):
     ((manifest,),) = project.sql("SELECT manifest FROM runs")
     return json.loads(manifest)["entrants"][0]["config"]
+
+
+def test_an_image_that_a_cli_looks_at_is_stored_once_and_kept_out_of_its_log(
+    project, server, configure, bubblewrap
+):
+    project.write("a.png", saved(noise((400, 400))))
+    suite = project.write("a.yaml", {"prompt": "Read it.", "answer": "7", "files": "a.png"})
+    configure("claude-code")
+    look = Answer(calls=[Call("Read", {"file_path": "/app/a.png"})])
+    server.script = lambda request: "7" if request.files else look
+
+    project.cli("run", suite, "-c", "agent", "--attempts", 2)
+
+    (seen,) = server.requests[-1].files
+    assert project.sql(f"SELECT count(*) FROM blobs WHERE length(zlib) > {len(seen) // 2}") == [(1,)]
+    assert "characters of base64]" in project.json("show", project.exported()[0]["trial"])["log"]
 
 
 @pytest.mark.parametrize(("harness", "model"), [*USUAL.items(), *OTHERS])

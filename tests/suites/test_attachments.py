@@ -112,6 +112,11 @@ BAD = {
         for kind in ("JPEG", "PNG", "WEBP", "TIFF", "HEIF", "GIF", "BMP", "PDF")
     },
     "last-page.tiff": (lambda: cut(pages("TIFF", sheet(), noise((64, 64)))), "cut short"),
+    "last-page-packed.tiff": (
+        lambda: cut(pages("TIFF", sheet(), noise((64, 64)), compression="tiff_lzw")),
+        "cut short",
+    ),
+    "progressive.jpg": (lambda: saved(noise((64, 64)), "JPEG", progressive=True)[:-200], "cut short"),
     "huge.png": (huge_png, "120 million pixels"),
     "long.pdf": (lambda: blank_pdf(501), "more than 500 pages"),
     "locked.pdf": (lambda: blank_pdf(1, user_password="x"), "needs a password"),
@@ -119,7 +124,7 @@ BAD = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:Image size")
+@pytest.mark.filterwarnings("ignore:Image size", "ignore:Corrupt EXIF")
 @pytest.mark.parametrize("name", BAD)
 def test_a_bad_file_is_refused_by_name(project, load, name):
     content, problem = BAD[name]

@@ -2,6 +2,7 @@
 
 import contextlib
 import stat
+import time
 from pathlib import Path
 
 import msgspec
@@ -18,7 +19,9 @@ _IMAGE_ENDINGS = {
     *(".bmp", ".heic", ".heif", ".avif", ".jp2"),
 }
 _TEXT_ENDINGS = {".txt", ".md", ".csv", ".tsv", ".json", ".jsonl", ".yaml", ".yml", ".xml", ".html"}
-_decode = msgspec.json.Decoder(tuple[Attachment, ...]).decode
+_COARSEST_CLOCK = 2
+"""Seconds, among file systems."""
+_decode = msgspec.json.Decoder(list[Attachment]).decode
 
 
 def examined(path: Path) -> tuple[Attachment, ...]:
@@ -35,7 +38,10 @@ def examined(path: Path) -> tuple[Attachment, ...]:
         if found.st_size > formats.MOST_BYTES:
             raise InputError(f"holds more than {formats.MOST_BYTES >> 20} MiB. Split it, or save it smaller.")
         state = ascii(path), found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
-        files = _decode(cached(state, lambda: msgspec.json.encode(_read(path))))
+        if time.time() - found.st_ctime < _COARSEST_CLOCK:  # it could change again and keep its times
+            files = _read(path)
+        else:
+            files = _decode(cached(state, lambda: msgspec.json.encode(_read(path))))
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror}). Check its path and permissions.") from None
     return tuple(replace(file, path=str(path)) for file in files)

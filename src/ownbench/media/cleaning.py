@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from ownbench.errors import InputError
 from ownbench.media.cache import cached
 from ownbench.records import Attachment, path_digest
 from ownbench.tabular import read_text
@@ -29,10 +30,13 @@ def _unchanged(file: Attachment) -> Path:
 
 def _cleaned(file: Attachment) -> bytes:
     data = _unchanged(file).read_bytes()
-    if file.is_pdf:
-        from ownbench.media import pdfs
+    try:
+        if file.is_pdf:
+            from ownbench.media import pdfs
 
-        return pdfs.cleaned(data)
-    from ownbench.media import images
+            return pdfs.cleaned(data)
+        from ownbench.media import images
 
-    return images.cleaned(data, file.page)
+        return images.cleaned(data, file.page)
+    except InputError as error:
+        raise OSError(f"{file.path} {error.problem}") from None

@@ -22,6 +22,12 @@ _IMAGE = re.compile(
     re.S,
 )
 _PDF = re.compile(rb"(\xef\xbb\xbf)?\s*%PDF-")
+_LONG_BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}={0,2}")
+
+
+def without_base64(log: str) -> str:
+    """Agents print the images that they look at, which would crowd out all else."""
+    return _LONG_BASE64.sub(lambda found: f"[{len(found[0]):,} characters of base64]", log)
 
 
 def is_image(data: bytes) -> bool:

@@ -23,7 +23,7 @@ _PIXELS_PER_POINT = 200 / 72
 _LONGEST_PAGE = 4000
 _METADATA = (
     *("/Metadata", "/PieceInfo", "/LastModified", "/Thumb", "/SpiderInfo", "/OutputIntents"),
-    *("/EmbeddedFiles", "/AF", "/EF", "/PTEX.FileName", "/PTEX.InfoDict"),
+    *("/EmbeddedFiles", "/PTEX.FileName", "/PTEX.InfoDict"),
 )
 _WHO_AND_WHEN = ("/T", "/M", "/CreationDate", "/FS")
 _DAMAGED = "is damaged or cut short, and cannot be read as a PDF. Copy it again."
@@ -47,9 +47,10 @@ def drawn(data: bytes, number: int, longest: int | None = None) -> Image.Image:
     with _opened(data) as document:
         document.init_forms()
         page = document[number]
-        scale = (longest or max(_size(page))) / max(page.get_size())
+        (width, height), (across, down) = _size(page), page.get_size()
+        scale = longest / max(across, down) if longest else max(width / across, height / down)
         image: Image.Image = page.render(scale=scale).to_pil().convert("RGB")
-        return image if longest else image.resize(_size(page))  # PDFium rounds up
+        return image if longest else image.crop((0, 0, width, height))  # PDFium rounds up
 
 
 def cleaned(data: bytes) -> bytes:
@@ -111,6 +112,8 @@ def _strip(entry: DictionaryObject) -> None:
     is_comment = "/Rect" in entry and entry.get("/Subtype") != "/Widget"
     for key in (*_METADATA, *(_WHO_AND_WHEN if is_comment else ())):
         entry.pop(key, None)
+    if "/AF" in entry and isinstance(entry["/AF"], ArrayObject):  # attached files, and not a font's name
+        del entry["/AF"]
     # A scan is often the camera's own JPEG, with its EXIF.
     if isinstance(entry, StreamObject) and entry.get("/Filter") in ("/DCTDecode", ["/DCTDecode"]):
         StreamObject.set_data(entry, bare_jpeg(entry.get_data()))

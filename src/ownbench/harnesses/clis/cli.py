@@ -14,6 +14,7 @@ from ownbench.harnesses.clis.events import Event, Report, read_events
 from ownbench.harnesses.clis.login import Credentials, Login, tokens_in
 from ownbench.harnesses.clis.programs import Program
 from ownbench.harnesses.protocol import Services
+from ownbench.media.formats import without_base64
 from ownbench.providers import open_gateway, protocols
 from ownbench.records import Attempt, Config, Outcome, Record, Usage, cost_of
 from ownbench.sandbox import Box, Finished, Mount, SandboxError
@@ -161,7 +162,7 @@ class Cli(Agent):
         _credit_the_model(session)
 
     def _keep(self, session: Session, finished: Finished, report: Report) -> None:
-        session.message, session.log = report.message.strip(), finished.log
+        session.message, session.log = report.message.strip(), without_base64(finished.log)
         if not self._login:
             return
         session.steps += report.steps
