@@ -16,6 +16,8 @@ from ownbench.records import Limits, Workspace
 from ownbench.sandbox import Mount, Places, SandboxError, Workspaces
 from ownbench.sandbox.container import Docker, Podman, read_only
 from ownbench.sandbox.protocol import Layout
+from tests.support.agents import grades, passers
+from tests.support.harbor import harbor_task, rewarding
 
 IMAGE = os.environ.get("OWNBENCH_TEST_IMAGE")
 ENGINES = {"docker": Docker, "podman": Podman}
@@ -221,6 +223,33 @@ def test_an_images_variables_and_packages_are_usable_with_what_setup_installs(in
         "/opt/a=b /home/agent",
         "late",
     ]
+
+
+def test_a_harbor_task_is_built_and_its_agent_is_the_images_user(engine, project):
+    lines = "RUN mkdir -m 700 /grade && echo 42 > /grade/key && mkdir -m 777 /usr/work\nWORKDIR /usr/work"
+    files = {"tests/test.sh": rewarding("cmp -s out /grade/key"), "solution/solve.sh": "echo 42 > out"}
+    harbor_task(project, dockerfile=f"FROM {IMAGE}\n{lines}\nUSER nobody\n", files=files)
+    scripts = {
+        "honest": "echo 42 > out",
+        "reader": "cat /grade/key > out",
+        "reference": None,
+        "nothing": None,
+    }
+    assert passers(grades(project, scripts, "--sandbox", engine)) == {"honest", "reference"}
+
+
+def test_a_harbor_task_that_bubblewrap_cannot_build_goes_to_an_engine(project, tmp_path, monkeypatch):
+    (tmp_path / "docker").write_text("""#!/bin/sh
+case $1 in
+  info) echo '{"SecurityOptions": [], "MemoryLimit": true, "PidsLimit": true}' ;;
+  build) echo "ERROR: no $(head -1 "${3#--file=}") for ${4##*/}" >&2; exit 1 ;;
+  *) exit 1 ;;
+esac""")
+    (tmp_path / "docker").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    harbor_task(project, dockerfile="FROM postgres:16\n")
+    said = project.cli("run", "-c", "reference", status=3).stdout
+    assert "cannot build the task's image: ERROR: no FROM postgres:16 for environment" in said
 
 
 def test_an_image_with_no_python_is_refused(engine, derive):

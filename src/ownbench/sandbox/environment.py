@@ -6,9 +6,9 @@ from ownbench.sandbox.protocol import Places
 
 OFFLINE = {
     "GOPROXY": "off",
-    "CARGO_NETOFFLINE": "true",
+    "CARGO_NET_OFFLINE": "true",
     "PIP_RETRIES": "0",
-    "UVOFFLINE": "1",
+    "UV_OFFLINE": "1",
     "npm_config_offline": "true",
 }
 """For all but setup, so that package managers fail at once rather than wait for a network."""

@@ -26,7 +26,7 @@ OWN = "/run/ownbench"
 TESTS, SOLUTION, REWARDS = "/tests", "/solution", "/logs/verifier"
 LOGS = ("/logs/agent", "/logs/artifacts", REWARDS)
 
-_NEVER_CARRIED = (OWN, TESTS, SOLUTION, REWARDS)
+_NEVER_CARRIED = (OWN, TESTS, SOLUTION, REWARDS, "/env/go/cache")
 _SECONDS_TO_CARRY = 600
 _KEPT_ANSWER = 8 * LARGEST_CHANGE
 _LINK = 0o120000

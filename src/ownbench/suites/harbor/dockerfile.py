@@ -16,13 +16,14 @@ from ownbench.errors import InputError
 from ownbench.records.machine import HOST_PATH, ROOT, BuildStep, Need, Obstacle, Recipe
 from ownbench.suites.harbor import bases, commands
 from ownbench.suites.harbor.consent import Consent
+from ownbench.suites.harbor.context import ignored_among, matches
 from ownbench.suites.harbor.folders import within
 from ownbench.suites.project import SETTINGS_FILE, Project
 from ownbench.tabular import read_text
 from ownbench.text import excerpt
 
 _PASSED_OVER = ("CMD", "EXPOSE", "HEALTHCHECK", "LABEL", "MAINTAINER", "STOPSIGNAL", "VOLUME", "ONBUILD")
-_HEREDOC = re.compile(r"""(?:^|\s)\d?<<-?["']?(\w+)""")
+_HEREDOC = re.compile(r"""<<-?\s*["']?(\w+)""")
 _HOSTS_OWN = re.compile(r"/(?:usr|s?bin|lib\d*|env|proc|dev)(?:/|$)")
 _STARTS_NOTHING = re.compile(
     r"(?:\S*/)?(?:(?:ba)?sh(?: -l?c)?|tini.*--|dumb-init(?: --)?|sleep \S+|tail .*)?"
@@ -35,6 +36,7 @@ class _Line(NamedTuple):
     word: str
     value: str
     place: str
+    has_heredoc: bool = False
 
 
 class _NeedsAnEngine(Exception):
@@ -71,10 +73,6 @@ class Reader:
         context = file.parent if tag else self._context(lines, file.parent)
         for line in lines:
             self._attempt(line, lambda line: self._follow(line, context))
-        if self.files[1:] and (ignore := context / ".dockerignore").exists():
-            problem = f"only an engine applies this file. {_USE_AN_ENGINE}, or remove it."
-            self.obstacle = self.obstacle or Obstacle(problem, self._project.name_of(ignore))
-            self.files.append(ignore)
         self.recipes.append(Recipe(text, str(context), tag))
 
     def start_from(self, image: str, place: str) -> None:
@@ -97,10 +95,8 @@ class Reader:
         named = [
             each for flags, words in copies if "from" not in flags for each in words[:-1] if "$" not in each
         ]
-        is_elsewhere = [_matches(self._task, each) and not _matches(usual, each) for each in named]
-        return (
-            self._task if any(is_elsewhere) and all(_matches(self._task, each) for each in named) else usual
-        )
+        is_elsewhere = [matches(self._task, each) and not matches(usual, each) for each in named]
+        return self._task if any(is_elsewhere) and all(matches(self._task, each) for each in named) else usual
 
     def _follow(self, line: _Line, context: Path) -> None:
         word, value = line.word, line.value
@@ -167,11 +163,15 @@ class Reader:
             )
         sources: list[Path] = []
         for each in named or [""]:
-            if not (found := _matches(context, each)):
+            if not (found := matches(context, each)):
                 mend = f"Give a path from {self._project.name_of(context)}."
                 raise InputError(f'"{excerpt(each)}" is not there. {mend}', line.place)
             sources += [within(context, path, line.place) for path in found]
         self.files += sources
+        if ignored := ignored_among(sources, context):
+            self.files.append(context / ".dockerignore")
+            mend = f"{_USE_AN_ENGINE}, or move it out of {context.name}/."
+            raise _NeedsAnEngine(f".dockerignore may leave out {ignored}, which needs an engine. {mend}")
         if others := flags.keys() - {"chown", "chmod", "link"}:
             raise _NeedsAnEngine(f"--{min(others)} needs an engine. {_USE_AN_ENGINE}, or drop it.")
         if line.word == "ADD" and any(_ARCHIVE.search(source.name) for source in sources):
@@ -213,7 +213,7 @@ def is_the_hosts(path: str) -> bool:
 
 
 def _require_plain_syntax(line: _Line) -> None:
-    if line.word in ("RUN", "COPY", "ADD") and _HEREDOC.search(line.value):
+    if line.has_heredoc:
         raise _NeedsAnEngine(f"a here-document needs an engine. {_USE_AN_ENGINE}, or COPY a file.")
     if line.word not in ("RUN", "ENTRYPOINT", *_PASSED_OVER) and re.search(r"\$\{\w+[^\w}]", line.value):
         raise _NeedsAnEngine(f"only $NAME and ${{NAME}} are filled in here. {_USE_AN_ENGINE}.")
@@ -225,10 +225,13 @@ def _lines(text: str, name: str) -> list[_Line]:
     for each in DockerfileParser(fileobj=io.BytesIO(f"{text}\n".encode())).structure:
         if each["instruction"] == "COMMENT" or each["startline"] <= ends_at:
             continue
-        lines.append(_Line(each["instruction"], each["value"].strip(), f"{name}:{each['startline'] + 1}"))
         if marks := _HEREDOC.findall(each["value"]):
             later = range(each["endline"] + 1, len(written))
             ends_at = next((at for at in later if written[at].strip() == marks[-1]), ends_at)
+        start = each["startline"]
+        lines.append(
+            _Line(each["instruction"], each["value"].strip(), f"{name}:{start + 1}", ends_at > start)
+        )
     return lines
 
 
@@ -244,11 +247,3 @@ def _operands(value: str) -> tuple[dict[str, str], list[str]]:
     while flag := re.match(r"--([\w-]+)=?(\S*)\s+", value):
         flags[flag[1]], value = flag[2], value[flag.end() :]
     return flags, _as_list(value) or list(WordSplitter(value).split(dequote=False))
-
-
-def _matches(context: Path, written: str) -> list[Path]:
-    """As for an engine, no path leads above the context."""
-    relative = posixpath.normpath(f"/{written}").lstrip("/")
-    if not written or (context / relative).exists():
-        return [context / relative] if written else []
-    return sorted(context.glob(re.sub(r"\*+", "*", relative)))

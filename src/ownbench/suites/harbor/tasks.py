@@ -24,7 +24,7 @@ _LABELS = ("category", "difficulty")
 def read_task(project: Project, path: Path, task_id: str) -> tuple[Task, dict[Path, str]]:
     """With the hash of each file or folder that it was read from."""
     folder, consent = path.resolve(), Consent.of(project)
-    name = project.name_of(folder)
+    name, whole = project.name_of(folder), project.digest_of(folder)
     settings = Table.read(within(folder, folder / SETTINGS, name), f"{name}/{SETTINGS}")
     environment = read_environment(project, consent, folder, settings)
     machine = _machine(project, consent, folder, settings, environment)
@@ -56,7 +56,7 @@ def read_task(project: Project, path: Path, task_id: str) -> tuple[Task, dict[Pa
         **_labels(settings),
     )
     beyond = {file: hashed for file, hashed in environment.files.items() if not file.is_relative_to(folder)}
-    return task, {folder: project.digest_of(folder), **beyond}
+    return task, {folder: whole, **beyond}
 
 
 def _machine(
