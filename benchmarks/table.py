@@ -63,7 +63,7 @@ def lay_out(folder: Path, count: int, years: int, relabel: bool) -> None:
 
 
 def grade_here() -> None:
-    """CPU seconds to load the task, to grade once, which may import SciPy, and to grade again."""
+    """CPU seconds to load the task, to grade once with cold caches, and to grade again."""
     reply, marks = Transcript(output=Path("reply.txt").read_text()), [time.process_time()]
     (task,) = load_suite(Project.find(), Path("suite.yaml"), Reading()).tasks
     for _ in range(2):

@@ -12,6 +12,7 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
+from ownbench.graders.table.assignment import cheapest_pairs
 from ownbench.graders.table.cells import Value
 from ownbench.graders.table.layout import Field
 from ownbench.graders.table.options import Options
@@ -19,6 +20,7 @@ from ownbench.graders.table.reply import Unreadable
 from ownbench.graders.table.truth import Cells, Key, Truth, TruthRow
 from ownbench.text import column_key
 
+_PARTS_OF_A_CELL = 100  # a smaller gain than one of these counts as a tie
 _SPARE_LABELS = 1000  # beyond twice the truth's; memory grows with the product of the two
 
 
@@ -60,7 +62,10 @@ def _best_labels(
         groups[key[:at] + key[at + 1 :]][1].append(key)
 
     # Ties go to the renaming that finds more rows, and then to labels that stay as they are.
-    nudge = 1e-3 / len(rows)
+    # Whole numbers keep ties exact.
+    for_a_row = len(ours) + 1
+    for_a_cell = float(for_a_row * (len(rows) + 1) * _PARTS_OF_A_CELL)
+    for_being_found = round(spared * for_a_cell) + for_a_row
     costs = np.zeros((len(theirs), len(ours)))
     for group, keys in groups.values():
         if group and keys:
@@ -69,11 +74,11 @@ def _best_labels(
                 right += _fits(field, group, [given[key].get(field.name, "") for key in keys])
             partners = np.array([ours[row.key[at]] for row in group])
             for key, cells in zip(keys, right, strict=True):
-                costs[theirs[key[at]]][partners] -= cells + (spared + nudge)
+                costs[theirs[key[at]]][partners] -= cells * for_a_cell + for_being_found
     for label in ours.keys() & theirs.keys():
-        costs[theirs[label], ours[label]] -= nudge / (2 * len(ours))
+        costs[theirs[label], ours[label]] -= 1
     our_labels, their_labels = list(ours), list(theirs)
-    return {their_labels[row]: our_labels[column] for row, column in _assignment(costs)}
+    return {their_labels[row]: our_labels[column] for row, column in cheapest_pairs(costs)}
 
 
 def _fits(field: Field, rows: Sequence[TruthRow], cells: Sequence[str]) -> NDArray[np.bool_]:
@@ -92,14 +97,3 @@ def _fits(field: Field, rows: Sequence[TruthRow], cells: Sequence[str]) -> NDArr
             for text in expected.texts & texts:
                 fits[rank[text], n] = True
     return fits.take([rank[values[cell]] for cell in cells], axis=0)
-
-
-def _assignment(costs: NDArray[np.float64]) -> list[tuple[int, int]]:
-    """If no two on the shorter side want the same partner, that is the answer, and SciPy need not load."""
-    is_wide = costs.shape[0] <= costs.shape[1]
-    wanted = costs.argmin(axis=1 if is_wide else 0).tolist()
-    if len(set(wanted)) == len(wanted):
-        return [(n, partner) if is_wide else (partner, n) for n, partner in enumerate(wanted)]
-    from scipy.optimize import linear_sum_assignment
-
-    return list(zip(*linear_sum_assignment(costs), strict=True))
