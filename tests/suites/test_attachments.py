@@ -7,7 +7,9 @@ import pytest
 from ownbench.errors import InputError
 from ownbench.harnesses import prompt_keys
 from ownbench.records import Config
+from tests.support.agents import grades, passers
 from tests.support.pictures import blank_pdf, noise, pages, photo, saved, sheet
+from tests.support.shop import FIX
 
 PNG = saved(sheet())
 
@@ -163,3 +165,12 @@ def test_files_cannot_sweep_up_the_answer(project, load, entry, problem):
 
     with pytest.raises(InputError, match=problem):
         load("a.yaml", task(entry, grader={"script": "check.py"}))
+
+
+def test_a_golden_task_is_graded_though_the_agent_changes_one_of_its_files(shop):
+    shop.project.write("evals/ticket.txt", "The total is wrong.\n")
+    shop.task(files="evals/ticket.txt", opaque_names=True)
+
+    found = grades(shop.project, {"tidy": f"grep -q wrong file-1.txt && {FIX}; echo Done >> file-1.txt"})
+
+    assert passers(found) == {"tidy"}

@@ -76,7 +76,9 @@ class TaskMaker:
                 *map(Path, (shared.files or {}).values()),
                 self._project.root / own.place.rpartition(":")[0],
             ]
-            values["workspace"] = golden.without_answers(values["workspace"], self._project, private)
+            workspace = golden.without_answers(values["workspace"], self._project, private)
+            # The agent's diff is graded against the tree that it started with, files included.
+            values["workspace"] = msgspec.structs.replace(workspace, files=values.get("files", ()))
         values["id"] = values.get("id") or _default_id(values)
         task = Task(
             grading=shared,
