@@ -1,6 +1,8 @@
+import io
 import json
 
 import pytest
+from PIL import Image
 
 from tests.exchange.container import real_harbor
 from tests.support.project import sums
@@ -106,6 +108,32 @@ def test_reasoning_stays_with_its_turn(server, trajectories, bubblewrap):
     assert [step.get("reasoning_content") for step in found["steps"][1:]] == [None, "Again.", "Now I know."]
 
 
+def sizes_of_images(project, content):
+    paths = [project.root / "out" / part["source"]["path"] for part in content if part["type"] == "image"]
+    return [Image.open(io.BytesIO(path.read_bytes())).size for path in paths]
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_tasks_files_are_parts_of_its_message(project, server, trajectories, model):
+    Image.new("RGB", (40, 30)).save(project.root / "sheet.png")
+    project.write("notes.txt", "Mind the gap.")
+    server.reply_with("1")
+    message = trajectories(server.config(model), {"files": ["sheet.png", "notes.txt"]})["steps"][0]["message"]
+    assert sizes_of_images(project, message) == [(40, 30)]
+    assert "Mind the gap." in message[-2]["text"]
+    assert message[-1] == {"type": "text", "text": "What is 0 + 1?"}
+
+
+@pytest.mark.parametrize("model", MODELS[::2])
+def test_an_image_that_a_tool_returned_is_in_its_result(project, server, trajectories, bubblewrap, model):
+    Image.new("RGB", (40, 30)).save(project.root / "sheet.png")
+    server.reply_with(Answer(calls=[Call("view_image", {"path": "sheet.png"})]), "1")
+    step = trajectories(server.config(model, harness="loop"), {"files": ["sheet.png"]})["steps"][1]
+    (result,) = step["observation"]["results"]
+    assert result["source_call_id"] == step["tool_calls"][0]["tool_call_id"]
+    assert sizes_of_images(project, result["content"]) == [(40, 30)]
+
+
 def test_a_commands_settings_stay_out(trajectories, bubblewrap):
     found = trajectories({"harness": "command", "command": ["echo", "1"], "env": {"TOKEN": "private"}})
     assert [step["message"].strip() for step in found["steps"]] == ["What is 0 + 1?", "1"]
@@ -114,7 +142,8 @@ def test_a_commands_settings_stay_out(trajectories, bubblewrap):
 
 def test_harbor_itself_accepts_the_trajectories(project, server, bubblewrap):
     real_harbor("")
-    calls = [shell("ls"), Call("shell", "{garbled")]
+    Image.new("RGB", (40, 30)).save(project.root / "sheet.png")
+    calls = [Call("view_image", {"path": "sheet.png"}), Call("shell", "{garbled")]
     server.script = lambda request: (
         Answer("Looking.", calls=calls)
         if "tools" in request.body and "Looking" not in str(request.body)
@@ -122,7 +151,9 @@ def test_harbor_itself_accepts_the_trajectories(project, server, bubblewrap):
     )
     project.configure(chat=server.config(effort="low"), loop=server.config(harness="loop"))
     history = [{"role": role, "content": "Hello"} for role in ("user", "assistant", "user")]
-    project.write("suite.yaml", [*sums(1), {"id": "turns", "messages": history, "answer": 1}])
+    project.write(
+        "suite.yaml", [*sums(1, files=["sheet.png"]), {"id": "turns", "messages": history, "answer": 1}]
+    )
     project.cli("run", "suite.yaml", "-c", "chat", "-c", "loop", "-c", "nothing")
     project.cli("export", "--format", "atif", "--out", "out")
     code = """

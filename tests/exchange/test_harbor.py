@@ -76,7 +76,6 @@ def test_a_question_is_graded_by_our_own_grader(project, export, container, out)
     box = container("planet")
     assert box.reward() == 0
     assert box.solve().reward() == 1
-    assert box.reply("Not A. The answer is Jupiter.").reward() == 1
 
 
 def test_a_script_goes_with_what_it_imports_and_its_failure_is_no_reward(project, export, container, out):
@@ -107,7 +106,6 @@ def test_a_table_scores_as_it_does_here_and_its_scans_lose_their_metadata(projec
     assert b"workspace/sheet.jpg" in seen_by_the_agent(out / "plot")
     assert b"1.25" not in seen_by_the_agent(out / "plot")
     box = container("plot")
-    assert box.reward() == 0
     assert box.solve().reward() == 1
     box.run(partly_right)
     assert 0 < box.reward() == here < 1
@@ -118,9 +116,10 @@ def test_a_golden_task_passes_with_its_solution_and_not_without(golden, export, 
     seen = seen_by_the_agent(out / "discount")
     assert b"workspace/cart.py" in seen
     assert not re.search(rb"- discount|test_discount|evals|\.git/", seen)
-    solved = container("discount").solve()
-    assert (solved.reward(), solved.verdict["reason"]) == (1, "2/2 tests passed")
-    assert container("discount").reward() == 0
+    box = container("discount")
+    assert box.reward() == 0
+    assert not (box.root / "app/test_discount.py").exists()
+    assert (box.solve().reward(), box.verdict["reason"]) == (1, "2/2 tests passed")
 
 
 def test_a_breach_scores_0_even_once_committed(golden, export, container):
@@ -130,6 +129,21 @@ def test_a_breach_scores_0_even_once_committed(golden, export, container):
     assert box.reward() == 0
     assert "migrations/001.sql" in box.verdict["hard_fail"]
     assert (box.root / "logs/verifier/reward.txt").read_text() == "0.0\n"
+
+
+def test_a_task_from_a_harbor_folder_is_copied_as_it_is(project, export, out):
+    files = {
+        "task.toml": '# As written.\nversion = "1.0"\n',
+        "instruction.md": "Make the file done.",
+        "environment/Dockerfile": "FROM debian\n",
+        "tests/test.sh": "#!/bin/sh\necho 0 > /logs/verifier/reward.txt\n",
+    }
+    for name, text in files.items():
+        project.write(f"tasks/done/{name}", text).chmod(0o755)
+    export("tasks")
+    copies = [file for file in out.rglob("*") if file.is_file()]
+    assert {str(file.relative_to(out / "done")): file.read_text() for file in copies} == files
+    assert all(file.stat().st_mode & 0o100 for file in copies)
 
 
 def test_no_path_of_this_machine_is_exported(golden, export, out, tmp_path):

@@ -54,8 +54,8 @@ def filling(path: Path) -> Iterator[Path]:
         else:
             draft.rename(target)
     except OSError as error:
-        problem = f"cannot be written ({error.strerror or error}). Choose another path."
-        raise InputError(problem, str(path)) from None
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
+        raise InputError(f"cannot be filled ({cause}). Check space and permissions.", str(path)) from None
     finally:
         if draft:
             with contextlib.suppress(OSError):

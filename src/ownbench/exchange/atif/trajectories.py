@@ -9,7 +9,9 @@ from pathlib import Path
 import msgspec
 
 from ownbench.analysis import TrialLine, trial_lines
-from ownbench.exchange.atif.turns import Turn, turns_of
+from ownbench.exchange.atif import wire
+from ownbench.exchange.atif.parts import as_message
+from ownbench.exchange.atif.turns import Call, Turn, turns_of
 from ownbench.exchange.protocol import Source, Written
 from ownbench.exchange.writing import file_names
 from ownbench.harnesses.prompts import prompt_for
@@ -38,6 +40,7 @@ def write_trajectories(source: Source, folder: Path | None) -> Written:
             prompt_for(tasks[line.task], config),
             source.store.trials.transcript(line.trial),
             usages[line.trial],
+            folder,
         )
         name = f"{config_names[line.config]}__{task_names[line.task]}__{line.trial}.json"
         (folder / name).write_text(json.dumps(document, indent=2) + "\n")
@@ -46,16 +49,19 @@ def write_trajectories(source: Source, folder: Path | None) -> Written:
 
 
 def _trajectory(
-    line: TrialLine, config: Config, prompt: Prompt, transcript: Transcript, usage: Usage | None
+    line: TrialLine, config: Config, prompt: Prompt, transcript: Transcript, usage: Usage | None, folder: Path
 ) -> Json:
     """Of the configuration, only names go in: its `env` and `base_url` may hold secrets."""
     ids = (f"call_{number}" for number in count(1))
     effort = _known(reasoning_effort=config.effort)
-    replies = [_agent_step(turn, ids) | effort for turn in turns_of(transcript, line.outcome)]
+    replies = [_agent_step(turn, ids, folder) | effort for turn in turns_of(transcript, line.outcome)]
     metrics = _metrics(usage, line.cost_usd)
     if config.harness == "chat" and replies and metrics:
         replies[-1]["metrics"] = metrics
-    steps = [*_given(prompt), *replies]
+    given = list(_given(prompt))
+    if config.harness == "chat" and prompt.files and (sent := wire.last_question(transcript)):
+        given[-1]["message"] = as_message(sent, folder)
+    steps = [*given, *replies]
     totals = {name if name == "extra" else f"total_{name}": value for name, value in metrics.items()}
     facts = {name: value for name, value in msgspec.to_builtins(line).items() if name not in _TOLD_ELSEWHERE}
     return {
@@ -82,16 +88,13 @@ def _given(prompt: Prompt) -> Iterator[Json]:
             yield {"source": turn.role, "message": turn.content}
 
 
-def _agent_step(turn: Turn, ids: Iterator[str]) -> Json:
+def _agent_step(turn: Turn, ids: Iterator[str], folder: Path) -> Json:
     reasoning, message = well_formed(turn.reasoning), "\n\n".join(turn.texts)
     if not reasoning and message.lstrip().startswith("<think>"):
         thought, _, message = message.lstrip().removeprefix("<think>").partition("</think>")
         reasoning, message = thought.strip(), message.lstrip()
     calls = {next(ids): call for call in turn.calls}
-    results = [
-        {"source_call_id": name, "content": call.result.text} for name, call in calls.items() if call.result
-    ]
-    results += [{"content": step.text} for step in turn.strays]
+    results = list(_results(turn, calls, folder))
     return _known(
         source="agent",
         message=message,
@@ -107,6 +110,20 @@ def _agent_step(turn: Turn, ids: Iterator[str]) -> Json:
         or None,
         observation={"results": results} if results else None,
     )
+
+
+def _results(turn: Turn, calls: dict[str, Call], folder: Path) -> Iterator[Json]:
+    """Loose images can only be a call's if it is the turn's only one."""
+    loose = turn.loose_images
+    for name, call in calls.items():
+        if call.result:
+            images = call.seen.images if call.seen else ()
+            if len(calls) == 1:
+                images, loose = (*images, *loose), ()
+            yield {"source_call_id": name, "content": as_message([call.result.text, *images], folder)}
+    yield from ({"content": step.text} for step in turn.strays)
+    if loose:
+        yield {"content": as_message(loose, folder)}
 
 
 def _object(arguments: str) -> Json:

@@ -3,14 +3,13 @@
 from dataclasses import dataclass, field
 
 from ownbench.exchange.atif import wire
-from ownbench.records import Outcome, Step, Transcript
+from ownbench.records import Inline, Outcome, Step, Transcript
 
 
 @dataclass
 class Call:
     step: Step
-    expected: str | None
-    """Its result according to the last request, which tells parallel calls of one tool apart."""
+    seen: wire.Sighting | None
     result: Step | None = None
 
 
@@ -21,6 +20,7 @@ class Turn:
     calls: list[Call] = field(default_factory=list)
     strays: list[Step] = field(default_factory=list)
     """Results whose call is not known."""
+    loose_images: tuple[Inline, ...] = ()
 
 
 def turns_of(transcript: Transcript, outcome: Outcome) -> list[Turn]:
@@ -29,11 +29,11 @@ def turns_of(transcript: Transcript, outcome: Outcome) -> list[Turn]:
     for step, seen in zip(transcript.steps, wire.sightings(transcript), strict=True):
         opens = seen.opens_turn if seen else step.kind == "said"
         if not turns or (step.kind != "result" and (opens or previous == "result")):
-            turns.append(Turn(seen.reasoning if seen else ""))
+            turns.append(Turn(seen.reasoning, loose_images=seen.loose_images) if seen and opens else Turn())
         if step.kind == "said":
             turns[-1].texts.append(step.text)
         elif step.kind == "call":
-            turns[-1].calls.append(Call(step, seen.result if seen else None))
+            turns[-1].calls.append(Call(step, seen))
         elif call := _answered_by(step, turns):
             call.result = step
         else:
@@ -55,7 +55,8 @@ def _answered_by(result: Step, turns: list[Turn]) -> Call | None:
         for call in turn.calls
         if call.result is None and result.tool in (None, call.step.tool)
     ]
-    certain = (call for call in waiting if wire.is_same(result.text, call.expected))
+    # Parallel calls of one tool may be answered in any order.
+    certain = (call for call in waiting if call.seen and wire.is_same(result.text, call.seen.result))
     return next(certain, waiting[0] if waiting else None)
 
 

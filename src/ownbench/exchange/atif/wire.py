@@ -1,46 +1,66 @@
-"""What a trial's last request and reply know that its steps do not: turns, reasoning and the ids of calls.
+"""What the last request and reply add to a trial's steps: turns, reasoning, files and whose result is which.
 
 A request repeats the conversation, unless the agent has cut it short, so any of this may be missing.
 """
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 
+from ownbench.exchange.atif.parts import pieces
 from ownbench.providers import documents
 from ownbench.providers.dialects import DIALECTS, Dialect, ToolCall
 from ownbench.providers.documents import Json
 from ownbench.providers.http import MALFORMED
-from ownbench.records import Record, Step, Transcript
+from ownbench.records import Inline, Record, Step, Transcript
 
 _COMPARED = 2000  # characters; a long step is stored without its middle
 
 
-class Sighting(Record, frozen=True):
+class Sighting(Record, frozen=True, kw_only=True):
     """One thing that the model said or called."""
 
     opens_turn: bool
     reasoning: str
-    """What it thought just before."""
+    """The whole turn's."""
     result: str | None = None
+    images: tuple[Inline, ...] = ()
+    """Those in a call's result."""
+    loose_images: tuple[Inline, ...] = ()
+    """Those that followed the turn and name no call, since some protocols cannot put one in a result."""
+
+
+class _Exchange(NamedTuple):
+    turn: list[Json]
+    """The model's: one message, or in Responses a row of items."""
+    answer: list[Any]
 
 
 def sightings(transcript: Transcript) -> list[Sighting | None]:
     """One for each step. They are matched from the end, since it is the start that agents drop."""
+    if not transcript.steps:
+        return []
     request, reply = _document(transcript.request), _document(transcript.reply)
     results = _results(request)
     seen: defaultdict[tuple[str | None, str], list[Sighting]] = defaultdict(list)
-    for turn in (*_earlier_turns(request), _reply_turn(reply)):
-        thoughts = _reasoning(turn)
+    for turn, answer in (*_exchanges(request), _Exchange(_reply_turn(reply), [])):
+        images = [(call, each) for each, call in pieces(answer) if isinstance(each, Inline)]
         for number, each in enumerate(_said(turn)):
-            if isinstance(each, ToolCall):
-                key, result = _key(each.name, each.arguments), results.get(each.id)
-            else:
-                key, result = _key(None, each), None
-            seen[key].append(Sighting(number == 0, thoughts if number == 0 else "", result))
+            name, text, call = (
+                (None, each, None) if isinstance(each, str) else (each.name, each.arguments, each.id)
+            )
+            seen[_key(name, text)].append(
+                Sighting(
+                    opens_turn=number == 0,
+                    reasoning=_reasoning(turn),
+                    result=results.get(call),
+                    images=tuple(image for owner, image in images if call and owner == call),
+                    loose_images=tuple(image for owner, image in images if not owner),
+                )
+            )
 
     def sighting(step: Step) -> Sighting | None:
         found = seen[_key(step.tool, step.text)] if step.kind != "result" else None
@@ -51,6 +71,11 @@ def sightings(transcript: Transcript) -> list[Sighting | None]:
 
 def last_reasoning(transcript: Transcript) -> str:
     return _reasoning(_reply_turn(_document(transcript.reply)))
+
+
+def last_question(transcript: Transcript) -> list[str | Inline]:
+    """A chat's last message as it was sent, with the task's files."""
+    return [piece.content for piece in pieces(_entries(_document(transcript.request))[-1:])]
 
 
 def is_same(stored: str, sent: str | None) -> bool:
@@ -79,22 +104,31 @@ def _results(request: Json) -> dict[str | None, str]:
     return found
 
 
-def _earlier_turns(request: Json) -> Iterator[list[Json]]:
-    """A turn is one message, or in Responses a row of items."""
+def _entries(request: Json) -> list[Any]:
     entries = request.get("messages") or request.get("contents") or request.get("input")
-    row: list[Json] = []
-    for entry in entries if isinstance(entries, list) else ():
-        match entry:
-            case {"role": "assistant" | "model"} if "input" not in request:
-                yield [entry]
-            case {"role": "assistant"}:
-                row.append({"type": "message"} | entry)
-            case {"type": str(kind)} if kind == "reasoning" or kind.endswith("_call"):
-                row.append(entry)
-            case _:
-                yield row
-                row = []
-    yield row
+    return entries if isinstance(entries, list) else []
+
+
+def _exchanges(request: Json) -> list[_Exchange]:
+    in_items = "input" in request
+    found: list[_Exchange] = []
+    for entry in _entries(request):
+        if _is_the_models(entry):
+            if not (in_items and found and not found[-1].answer):
+                found.append(_Exchange([], []))
+            found[-1].turn.append({"type": "message"} | entry if in_items else entry)
+        elif found:
+            found[-1].answer.append(entry)
+    return found
+
+
+def _is_the_models(entry: Any) -> bool:
+    match entry:
+        case {"role": "assistant" | "model"} | {"type": "reasoning"}:
+            return True
+        case {"type": str(kind)}:
+            return kind.endswith("_call")
+    return False
 
 
 def _reply_turn(reply: Json) -> list[Json]:

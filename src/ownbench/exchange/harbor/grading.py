@@ -12,7 +12,6 @@ from pathlib import Path, PurePosixPath
 import msgspec
 from msgspec.structs import replace
 
-import ownbench
 from ownbench.exchange.harbor import verifier
 from ownbench.records import Task, portable
 
@@ -113,7 +112,7 @@ def _neighbours(script: Path) -> set[Path]:
 @cache
 def _bundle() -> bytes:
     """The same bytes every time, so that Harbor's checksum of a task changes only with the code."""
-    package = Path(ownbench.__file__).parent
+    package = Path(verifier.__file__).parents[2]
     files = {
         file.relative_to(package.parent).as_posix(): file.read_bytes()
         for file in package.rglob("*")

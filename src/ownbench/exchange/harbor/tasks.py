@@ -42,30 +42,45 @@ def write_tasks(source: Source, folder: Path | None) -> Written:
     has_judge = source.has_judge
     skipped, last = [], None
     for task in tasks:
-        _refuse_inside_repo(task, folder)
+        _refuse_inside(task, folder)
         target = folder / names[task.id]
-        if reason := _obstacle(task, has_judge):
+        if origin := _origin(task):
+            _copy(origin, target)
+        elif reason := _obstacle(task, has_judge):
             skipped.append(Skipped(id=task.id, reason=reason))
-            continue
-        try:
-            _write(task, target, last)
-            last = target / "tests"
-        except SandboxError as error:
-            remove(target)
-            skipped.append(Skipped(id=task.id, reason=str(error)))
+        else:
+            try:
+                _write(task, target, last)
+                last = target / "tests"
+            except SandboxError as error:
+                remove(target)
+                skipped.append(Skipped(id=task.id, reason=str(error)))
     if len(skipped) == len(tasks):
         first = skipped[0]
         raise InputError(f'no task can be exported. For "{first.id}", {first.reason}', tasks[0].place)
     return Written(len(tasks) - len(skipped), skipped)
 
 
-def _refuse_inside_repo(task: Task, folder: Path) -> None:
-    workspace = task.workspace
-    if workspace and workspace.repo and not workspace.commit and folder.is_relative_to(workspace.repo):
+def _origin(task: Task) -> Path | None:
+    """The Harbor folder that a task was read from."""
+    return Path((task.grading.files or {})["."]) if task.grading.kind == "verifier" else None
+
+
+def _copy(origin: Path, target: Path) -> None:
+    """A task folder may also be a checkout or a project, whose history and store are no part of it."""
+    own = (".git", ".ownbench")
+    shutil.copytree(origin, target, symlinks=True, ignore=lambda at, _: own if Path(at) == origin else ())
+
+
+def _refuse_inside(task: Task, folder: Path) -> None:
+    workspace = task.starting_point()
+    if workspace.repo and not workspace.commit and folder.is_relative_to(workspace.repo):
         raise InputError(
             f"lies in {workspace.repo}, so agents would find the answers there. Name a folder outside it.",
             "--out",
         )
+    if path := next(filter(folder.is_relative_to, (task.grading.files or {}).values()), None):
+        raise InputError(f'lies in {path}, which is part of "{task.id}". Name a folder outside it.', "--out")
 
 
 def _obstacle(task: Task, has_judge: bool) -> str | None:

@@ -69,7 +69,15 @@ class LaidOut(Workspaces):
 class _InPlace(LaidOut):
     """Views take turns at /app and /env, where setup ran. Each empties both, as only a container can bear."""
 
+    def close(self) -> None:
+        """The agent's work goes back, for whatever Harbor collects afterwards."""
+        if (self.base.root / "work").exists():
+            _restore(self.base.root / "work", Path(Places().app))
+        super().close()
+
     def _reset(self) -> None:
+        if not (self.base.root / "work").exists():
+            copy(Path(Places().app), self.base.root / "work")
         for name in ("home", "tmp"):
             remove(self.base.root / name)
         _restore(Path(START, "app"), Path(Places().app))
