@@ -93,7 +93,7 @@ def _matches(project: Project, entry: str, folder: Path, place: str) -> dict[Pat
             tops = [top for top in matched if not _LITTER.fullmatch(top.name)]
         else:
             continue
-        paths = sorted((path for top in tops for path in _files_under(base, top)), key=_natural)
+        paths = sorted((path for top in tops for path in _files_under(base, top)), key=natural_order)
         if paths:
             return {Path(os.path.realpath(base / path)): path for path in paths}
         if tops:
@@ -120,7 +120,7 @@ def _files_under(base: Path, top: Path) -> list[Path]:
     return files
 
 
-def _natural(path: Path) -> tuple[list[list[str | int]], str]:
+def natural_order(path: Path) -> tuple[list[list[str | int]], str]:
     """So that 2 comes before 10."""
     parts = (enumerate(re.split(r"(\d+)", part.casefold())) for part in path.parts)
     return [[int(piece) if at % 2 else piece for at, piece in part] for part in parts], str(path)

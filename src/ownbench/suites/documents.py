@@ -1,10 +1,6 @@
 """YAML and JSON, with line numbers and with scalars as they were typed."""
 
-import json
-import json.decoder
-import json.scanner
 import re
-from bisect import bisect
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +8,7 @@ import yaml
 
 from ownbench.errors import InputError
 from ownbench.suites.slips import slip_in
-from ownbench.tabular import format_of, json_decoder, read_text
+from ownbench.tabular import format_of, read_json, read_text
 from ownbench.text import excerpt
 from ownbench.validation import Bare, Section
 
@@ -29,7 +25,7 @@ def read_documents(path: Path, name: str) -> list[Any]:
     """The documents in a file. Mappings are `Section`s, and `no`, `007` and dates stay text."""
     text = read_text(path, name)
     if format_of(path) == ".json":
-        return [_read_json(text, name)] if text.strip() else []
+        return [read_json(text, name)] if text.strip() else []
     return parse_yaml(text, name)
 
 
@@ -118,30 +114,3 @@ class _Builder:
 
     def _place(self, node: yaml.Node) -> str:
         return f"{self._name}:{node.start_mark.line + 1}"
-
-
-def _read_json(text: str, name: str) -> Any:
-    line_starts = [match.end() for match in re.finditer("^", text, re.M)]
-    decoder: Any = json_decoder()
-
-    def parse_object(position: tuple[str, int], *arguments: Any) -> tuple[Section, int]:
-        place = f"{name}:{bisect(line_starts, position[1] - 1)}"
-        try:
-            values, end = json.decoder.JSONObject(position, *arguments)  # type: ignore[attr-defined]
-        except InputError as error:
-            raise error.at(place) from None
-        return Section(place, values), end
-
-    # Only the pure Python scanner tells where an object starts.
-    decoder.parse_object = parse_object
-    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
-    try:
-        return decoder.decode(text)
-    except json.JSONDecodeError as error:
-        mend = "Use double quotes, and no comments or trailing commas."
-        if error.msg == "Extra data":
-            mend = "If each line is an object, name the file .jsonl."
-        problem = f"this is not valid JSON ({error.msg} at column {error.colno}). {mend}"
-        raise InputError(problem, f"{name}:{error.lineno}") from None
-    except RecursionError:
-        raise InputError("is nested too deeply. Flatten it.", name) from None

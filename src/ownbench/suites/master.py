@@ -8,6 +8,7 @@ from typing import Any
 
 from ownbench.errors import InputError, suggestion
 from ownbench.records import Task
+from ownbench.suites.attachments import natural_order
 from ownbench.suites.project import Project
 from ownbench.suites.selection import filtered_rows
 from ownbench.text import column_key
@@ -64,7 +65,10 @@ class Master:
                 mend = "Put its id in the name of a file or folder, or leave it out with a filter."
                 raise InputError(f'no scan is named after {self.column} "{name}". {mend}', group[0].place)
             patterns = [self._filled(each, glob.escape(name)) for each in self._patterns]
-            if files := [*(glob.escape(str(path)) for path in (scans or {}).get(name, ())), *patterns]:
+            own = (scans or {}).get(name, [])
+            if self._given(bool, "opaque_names", False):  # the order of the names would still tell something
+                own = sorted(own, key=self._project.digest_of)
+            if files := [*(glob.escape(str(path)) for path in own), *patterns]:
                 fields["files"] = files
             yield fields
 
@@ -150,7 +154,7 @@ class Master:
             raise InputError('scans is one folder. Name single files under "files".', place)
         finder = _IdFinder(names)
         found: dict[str, list[Path]] = {}
-        for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+        for path in sorted(filter(Path.is_file, folder.rglob("*")), key=natural_order):
             parts = path.relative_to(folder).with_suffix("").parts
             if not any(part.startswith(".") for part in parts):
                 owners = finder.owners(parts)

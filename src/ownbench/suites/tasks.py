@@ -154,11 +154,8 @@ class TaskMaker:
             self.files |= {path: self._project.digest_of(path) for path in paths.values()}
             options = msgspec.to_builtins(grader) or None
             grading = Grading(kind, options, {written: str(path) for written, path in paths.items()} or None)
-            self._gradings[key] = (
-                grading,
-                grader,
-                digest((kind, options, [self.files[p] for p in paths.values()])),
-            )
+            contents = [] if grader.reads_in_part else [self.files[path] for path in paths.values()]
+            self._gradings[key] = grading, grader, digest((kind, options, contents))
         return self._gradings[key]
 
 
