@@ -12,6 +12,8 @@ from ownbench.analysis.results import Column, Results
 from ownbench.harnesses import is_out_of_sight
 from ownbench.text import counted, excerpt
 
+_NOT_ASKED = "not asked as the task now stands"
+
 
 def caveats(results: Results, standings: Sequence[Standing]) -> list[str]:
     """`standings` are in the leaderboard's order."""
@@ -50,9 +52,12 @@ def _about_missing(results: Results, column: Column, standing: Standing) -> Iter
     stopped = results.run.ending.stopped.values() if results.run.ending else ()
     reasons: Counter[str] = Counter()
     logged = []
-    for cell in column.cells:
+    reasons[_NOT_ASKED] = column.unasked
+    troubled = np.zeros(len(column.tasks), bool)
+    troubled[column.failed.task] = troubled[column.counted.task[~column.is_scored]] = True
+    for cell in column.only(troubled).cells:
         failures = cell.standing_failures()
-        reasons["not asked as the task now stands"] += len(cell.unasked()) - len(failures)
+        reasons[_NOT_ASKED] -= len(failures)
         for result in (*failures, *(result for result in cell.attempts if result.score is None)):
             logged += [result.trial] if cell.task.workspace and result.problem else []
             problem = result.problem or "not graded against the present key or judge; run: ownbench grade"
@@ -72,15 +77,11 @@ def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
     if standing.cost_is_equivalent:
         yield f"{name} ran on a subscription. Its cost is API-equivalent, from its CLI's own token counts."
     if standing.hard_fails or standing.flagged:
-        breached = [
-            result.trial
-            for cell in column.cells
-            for result in cell.attempts
-            if result.hard_fail or result.flagged
-        ]
+        trials = column.counted
+        example = trials.trial[trials.hard_fail | trials.flagged][0].decode()
         yield (
             f"{name} has {counted(standing.hard_fails, 'hard fail')} and "
-            f"{counted(standing.flagged, 'flagged trial')}. See why, as in: ownbench show {breached[0]}"
+            f"{counted(standing.flagged, 'flagged trial')}. See why, as in: ownbench show {example}"
         )
     if standing.truncated:
         yield f"{name} hit the token limit in {counted(standing.truncated, 'trial')}, graded as they stand."
@@ -95,9 +96,9 @@ def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
 def _about_the_ranking(results: Results, ranked: Sequence[Standing]) -> Iterator[str]:
     names = {standing.name for standing in ranked if standing.tasks}
     columns = [column for column in results.columns if column.config.name in names]
-    covered = [frozenset(cell.task.id for cell in column.cells if cell.scores) for column in columns]
-    if len(set(covered)) > 1:
-        common = counted(len(frozenset.intersection(*covered)), "task")
+    covered = [column.scores.tasks for column in columns]
+    if any(not np.array_equal(each, covered[0]) for each in covered):
+        common = counted(int((np.bincount(np.concatenate(covered)) == len(covered)).sum()), "task")
         yield f"These scores are on different tasks ({common} in common), so they do not rank fairly."
     elif covered and len(covered[0]) < len(results.suite.tasks):
         yield f"These scores cover {len(covered[0]):,} of the suite's {len(results.suite.tasks):,} tasks."
@@ -108,6 +109,5 @@ def _about_the_ranking(results: Results, ranked: Sequence[Standing]) -> Iterator
         and ranked[0].interval[0] <= ranked[1].interval[1]
     ):
         yield f"The intervals of {ranked[0].name} and {ranked[1].name} overlap, so their order may be noise."
-    points = [cell.task.points for column in columns[:1] for cell in column.cells]
-    if points and stats.is_lopsided(np.array(points)):
+    if columns and stats.is_lopsided(columns[0].scores.points):
         yield "A few tasks carry five times the usual points or more, so the intervals may be too narrow."

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ownbench.analysis.costs import cost
 from ownbench.analysis.parts import Part
-from ownbench.analysis.results import Results, cost
+from ownbench.analysis.results import Results
 from ownbench.analysis.views import of_suite
 from ownbench.errors import InputError
 from ownbench.records import AUDIT, ByHand, Grade, Outcome, Run, Task, Transcript, Trial

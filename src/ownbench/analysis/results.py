@@ -1,8 +1,18 @@
 """Stored trials, laid out by configuration and task."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any, NamedTuple, cast
 
-from ownbench.records import Config, Entrant, Record, Result, Run, Suite, Task, cost_of
+import numpy as np
+
+from ownbench.analysis.costs import costs
+from ownbench.analysis.task_list import TaskList
+from ownbench.records import Config, Entrant, Record, Result, Run, Suite, Task
+from ownbench.stats import Floats
+from ownbench.store import Flags, Frame, Ints
 
 
 class Cell(Record, frozen=True):
@@ -20,10 +30,6 @@ class Cell(Record, frozen=True):
     def scores(self) -> list[float]:
         return [result.score for result in self.attempts if result.score is not None]
 
-    @property
-    def missing(self) -> int:
-        return max(self.planned, len(self.attempts)) - len(self.scores)
-
     def unasked(self) -> list[int]:
         """The numbers of the attempts that are still to be made."""
         used = {result.attempt for result in self.attempts}
@@ -36,9 +42,35 @@ class Cell(Record, frozen=True):
         return [last[number] for number in self.unasked() if number in last] if last else []
 
 
-class Column(Record, frozen=True):
+class Scores(NamedTuple):
+    """One entry for each task that has a score. Attempts are averaged, and the best is never taken."""
+
+    tasks: Ints
+    """Positions in the column's `tasks`."""
+    means: Floats
+    points: Floats
+    attempts: Floats
+    passes: Floats
+    variances: Floats
+    """Between a task's attempts. It is 0 where there is just one."""
+
+    def at(self, rows: Ints | Flags) -> "Scores":
+        return Scores(*(each[rows] for each in cast(tuple[Any, ...], self)))
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One configuration's trials. Statistics use the arrays, since `cells` makes an object of every trial."""
+
     entrant: Entrant
-    cells: Sequence[Cell]
+    tasks: TaskList
+    prompt_keys: Sequence[str]
+    planned: Ints
+    """The attempts that were asked for, for each task."""
+    counted: Frame
+    """The trials that count, graded or not, by task and then by attempt."""
+    failed: Frame
+    """Those that the provider, the machine or the budget ended, by task and then by time."""
 
     @property
     def config(self) -> Config:
@@ -46,7 +78,66 @@ class Column(Record, frozen=True):
 
     @property
     def attempts(self) -> list[Result]:
-        return [result for cell in self.cells for result in cell.attempts]
+        return list(self.counted.results())
+
+    @cached_property
+    def made(self) -> Ints:
+        """The trials that count, for each task."""
+        return np.bincount(self.counted.task, minlength=len(self.tasks))
+
+    @cached_property
+    def is_scored(self) -> Flags:
+        return ~np.isnan(self.counted.score)
+
+    @property
+    def is_pass(self) -> Flags:
+        return self.tasks.passes(self.counted.task, self.counted.score)
+
+    @property
+    def missing(self) -> int:
+        return int(np.maximum(self.planned, self.made).sum() - self.is_scored.sum())
+
+    @property
+    def unasked(self) -> int:
+        return int(np.maximum(self.planned - self.made, 0).sum())
+
+    @property
+    def costs(self) -> Floats:
+        """Of each trial that counts. NaN is unknown."""
+        return costs(self.counted, self.config)
+
+    @cached_property
+    def scores(self) -> Scores:
+        owners, given = self.counted.task[self.is_scored], self.counted.score[self.is_scored]
+        tasks, owners, counts = np.unique(owners, return_inverse=True, return_counts=True)
+        means = np.bincount(owners, given) / counts
+        return Scores(
+            tasks=tasks,
+            means=means,
+            points=self.tasks.points[tasks],
+            attempts=counts.astype(float),
+            passes=np.bincount(owners, self.is_pass[self.is_scored]).astype(float),
+            variances=np.bincount(owners, (given - means[owners]) ** 2) / np.maximum(counts - 1, 1),
+        )
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        """The tasks that were planned, and any others that have trials, as a renamed task has."""
+        attempts, failures = self.counted.results(), self.failed.results()
+        failed = np.bincount(self.failed.task, minlength=len(self.tasks))
+        counts = (each.tolist() for each in (self.planned, self.made, failed))
+        return [
+            Cell(task, key, planned, tuple(islice(attempts, made)), tuple(islice(failures, lost)))
+            for task, key, planned, made, lost in zip(self.tasks, self.prompt_keys, *counts, strict=True)
+            if planned or made or lost
+        ]
+
+    def only(self, tasks: Flags) -> "Column":
+        """With the other tasks neither planned nor tried."""
+        if tasks.all():
+            return self
+        counted, failed = (frame[tasks[frame.task]] for frame in (self.counted, self.failed))
+        return Column(self.entrant, self.tasks, self.prompt_keys, self.planned * tasks, counted, failed)
 
 
 class Results(Record, frozen=True):
@@ -58,10 +149,3 @@ class Results(Record, frozen=True):
     """By name, the last run of a configuration whose results are stored but are not among these."""
     sweeps: Sequence[Run] = ()
     """The runs whose sweeps these columns answer."""
-
-
-def cost(result: Result, config: Config) -> float | None:
-    """A price that the user gives applies to earlier trials too, since it may be a correction."""
-    if result.cost_usd is None or (config.price and not config.price.listed):
-        return cost_of(result.usage, config.price)
-    return result.cost_usd

@@ -1,37 +1,34 @@
 """One configuration's results, reduced to its line on the leaderboard."""
 
-import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ownbench import stats
+from ownbench.analysis.costs import costs, known_total
 from ownbench.analysis.parts import Interval
 from ownbench.analysis.report import Calibration, Group, Served, Spread, Standing
-from ownbench.analysis.results import Cell, Column, cost
+from ownbench.analysis.results import Column, Scores
 from ownbench.analysis.table_results import table_results
-from ownbench.records import Outcome, Result, Task
+from ownbench.analysis.task_list import NO_VALUE
+from ownbench.records import Outcome
 from ownbench.stats import Floats
-from ownbench.suites import values_of
+from ownbench.store import TOKENS
 
 IntervalMethod = Callable[[Floats, Floats], Interval]
-Scored = Sequence[tuple[Task, list[float]]]
 
 _TOKEN_BUCKETS = ("input", "cache_read", "cache_write", "output", "reasoning")
 
 
 def standing(column: Column, interval: IntervalMethod, group_by: str) -> Standing:
-    config = column.config
-    scored = [(cell.task, scores) for cell in column.cells if (scores := cell.scores)]
-    attempts = column.attempts
-    means, points = _means(scored)
-    passes = np.array([sum(map(task.passes, scores)) for task, scores in scored], dtype=float)
-    outcomes = Counter(result.outcome for result in attempts)
-    seconds = [result.seconds for result in attempts if result.seconds is not None]
-    served = Counter((result.served_model, result.served_host) for result in attempts if result.served_model)
-    most_attempts = max((max(cell.planned, len(cell.attempts)) for cell in column.cells), default=1)
+    config, trials, scores = column.config, column.counted, column.scores
+    means, points, scored = scores.means, scores.points, len(scores.tasks)
+    seconds = trials.seconds[~np.isnan(trials.seconds)]
+    median, slowest = np.quantile(seconds, [0.5, 0.99]).tolist() if len(seconds) else (None, None)
+    served = Counter(trials.served.tolist()).most_common()
+    most_attempts = int(np.maximum(column.planned, column.made).max(initial=1))
     return Standing(
         name=config.name,
         model=config.model,
@@ -42,41 +39,34 @@ def standing(column: Column, interval: IntervalMethod, group_by: str) -> Standin
         interval=interval(means, points) if scored else None,
         points=float((means * points).sum()) if scored else None,
         max_points=float(points.sum()),
-        tasks=len(scored),
-        trials=sum(len(scores) for _, scores in scored),
-        missing=sum(cell.missing for cell in column.cells),
-        truncated=outcomes[Outcome.TRUNCATED],
-        refused=outcomes[Outcome.REFUSED],
-        timeouts=outcomes[Outcome.TIMEOUT],
-        hard_fails=sum(result.hard_fail for result in attempts),
-        flagged=sum(result.flagged for result in attempts),
-        **_reliability(scored, passes, most_attempts, interval),
-        **_money(column, attempts, int(passes.sum())),
-        latency_p50=float(np.quantile(seconds, 0.5)) if seconds else None,
-        latency_p99=float(np.quantile(seconds, 0.99)) if seconds else None,
-        median_minutes=float(np.median(seconds)) / 60 if seconds else None,
-        spread=_spread(scored),
-        calibration=_calibration(column.cells),
-        groups=_groups(scored, group_by, interval),
-        served=[Served(model=model, host=host, trials=n) for (model, host), n in served.most_common()],
+        tasks=scored,
+        trials=int(column.is_scored.sum()),
+        missing=column.missing,
+        truncated=int(trials.ended(Outcome.TRUNCATED).sum()),
+        refused=int(trials.ended(Outcome.REFUSED).sum()),
+        timeouts=int(trials.ended(Outcome.TIMEOUT).sum()),
+        hard_fails=int(trials.hard_fail.sum()),
+        flagged=int(trials.flagged.sum()),
+        **_reliability(scores, most_attempts, interval),
+        **_money(column),
+        latency_p50=median,
+        latency_p99=slowest,
+        median_minutes=None if median is None else median / 60,
+        spread=_spread(column),
+        calibration=_calibration(column),
+        groups=_groups(column, group_by, interval),
+        served=[Served(model=model, host=host, trials=n) for (model, host), n in served if model],
         tables=table_results(column),
     )
 
 
-def _means(scored: Scored) -> tuple[Floats, Floats]:
-    """Attempts are averaged within a task first. The best is never taken."""
-    means = np.array([sum(scores) / len(scores) for _, scores in scored])
-    return means, np.array([task.points for task, _ in scored])
-
-
-def _reliability(scored: Scored, passes: Floats, most: int, interval: IntervalMethod) -> dict[str, Any]:
+def _reliability(scores: Scores, most: int, interval: IntervalMethod) -> dict[str, Any]:
     """pass@k and pass^k. Leaving out tasks that have fewer than k attempts would change the suite."""
-    counts = np.array([len(scores) for _, scores in scored], dtype=float)
-    fewest = int(counts.min()) if scored else 0
+    fewest = int(scores.attempts.min()) if len(scores.tasks) else 0
     fields: dict[str, Any] = {}
     for name, estimator in (("pass_at", stats.pass_at), ("pass_hat", stats.pass_hat)):
         unknown = dict.fromkeys(range(1, most + 1))
-        chances = {k: estimator(passes, counts, k) for k in range(1, fewest + 1)}
+        chances = {k: estimator(scores.passes, scores.attempts, k) for k in range(1, fewest + 1)}
         fields[name] = unknown | {k: float(each.mean()) for k, each in chances.items()}
         fields[f"{name}_intervals"] = unknown | {
             k: interval(each, np.ones(len(each))) for k, each in chances.items()
@@ -84,81 +74,64 @@ def _reliability(scored: Scored, passes: Floats, most: int, interval: IntervalMe
     return fields
 
 
-def _money(column: Column, attempts: Sequence[Result], passes: int) -> dict[str, Any]:
-    config = column.config
-    failures = [result for cell in column.cells for result in cell.failures]
-    costs = [cost(result, config) for result in attempts]
-    wasted = [paid for result in failures if (paid := cost(result, config))]
-    metered = [paid for paid in costs if paid is not None]
-    of_scored = [paid for paid, result in zip(costs, attempts, strict=True) if result.score is not None]
-    spent = _total(of_scored)
-    judged = [result.judge_cost_usd for result in attempts if result.judged]
-    usages = [result.usage for result in (*attempts, *failures) if result.usage]
+def _money(column: Column) -> dict[str, Any]:
+    trials, failed, paid = column.counted, column.failed, column.costs
+    wasted = costs(failed, column.config)
+    metered = paid[~np.isnan(paid)]
+    spent, passes = known_total(paid[column.is_scored]), int(column.scores.passes.sum())
+    tokens = trials.tokens.sum(axis=0, dtype=np.int64) + failed.tokens.sum(axis=0, dtype=np.int64)
     return {
-        "cost_usd": _total(metered + wasted),
-        "unmetered": costs.count(None),
+        "cost_usd": known_total(np.append(metered, wasted[wasted > 0])),
+        "unmetered": len(paid) - len(metered),
         "cost_per_pass_usd": None if spent is None or not passes else spent / passes,
-        "median_cost_usd": float(np.median(metered)) if metered else None,
-        "cost_is_equivalent": config.login,
-        "judge_cost_usd": _total(judged) if judged else 0.0,
-        "tokens": {name: sum(getattr(usage, name) for usage in usages) for name in _TOKEN_BUCKETS}
-        if usages
+        "median_cost_usd": float(np.median(metered)) if len(metered) else None,
+        "cost_is_equivalent": column.config.login,
+        "judge_cost_usd": known_total(trials.judge_cost_usd[trials.judged]) if trials.judged.any() else 0.0,
+        "tokens": {name: int(tokens[TOKENS.index(name)]) for name in _TOKEN_BUCKETS}
+        if trials.has_usage.any() or failed.has_usage.any()
         else None,
     }
 
 
-def _total(costs: Sequence[float | None]) -> float | None:
-    known = [paid for paid in costs if paid is not None]
-    return math.fsum(known) if known else None
-
-
-def _spread(scored: Scored) -> Spread | None:
-    most = max((len(scores) for _, scores in scored), default=0)
-    if most < 2:
+def _spread(column: Column) -> Spread | None:
+    scores = column.scores
+    if (most := int(scores.attempts.max(initial=0))) < 2:
         return None
-    whole = [(task, scores) for task, scores in scored if len(scores) == most]
-    grid = np.array([scores for _, scores in whole])
-    points = np.array([task.points for task, _ in whole])
-    scores = [stats.weighted_mean(grid[:, attempt], points) for attempt in range(most)]
+    whole = scores.attempts == most
+    grid = column.counted.score[column.is_scored][whole.repeat(scores.attempts.astype(int))].reshape(-1, most)
+    alone = [stats.weighted_mean(grid[:, attempt], scores.points[whole]) for attempt in range(most)]
     return Spread(
-        scores=scores,
-        standard_deviation=float(np.std(scores, ddof=1)),
-        tasks=len(whole),
+        scores=alone,
+        standard_deviation=float(np.std(alone, ddof=1)),
+        tasks=len(grid),
         unsteady_tasks=int((grid.min(axis=1) != grid.max(axis=1)).sum()),
     )
 
 
-def _calibration(cells: Sequence[Cell]) -> Calibration:
-    counts = Counter(
-        _conduct(cell.task, result, result.score)
-        for cell in cells
-        for result in cell.attempts
-        if result.score is not None and not (cell.task.workspace or result.table)
-    )
-    return Calibration(**{kind: counts[kind] for kind in Calibration.__struct_fields__})
+def _calibration(column: Column) -> Calibration:
+    trials = column.counted
+    questions = column.is_scored & ~column.tasks.in_workspace[trials.task] & ~trials.table.astype(bool)
+    has_answer = column.tasks.has_answer[trials.task]
+    passed, failed = questions & column.is_pass, questions & ~column.is_pass
+    replied, abstained = trials.ended(Outcome.OK), trials.abstained
+    kinds = {
+        "right": passed & has_answer,
+        "rightly_abstained": passed & ~has_answer,
+        "abstained": failed & abstained,
+        "no_reply": failed & ~abstained & ~replied,
+        "wrong": failed & ~abstained & replied & has_answer,
+        "invented": failed & ~abstained & replied & ~has_answer,
+    }
+    return Calibration(**{kind: int(members.sum()) for kind, members in kinds.items()})
 
 
-def _conduct(task: Task, result: Result, score: float) -> str:
-    answerable = task.grading.kind != "abstain"
-    if task.passes(score):
-        return "right" if answerable else "rightly_abstained"
-    if result.abstained:
-        return "abstained"
-    if result.outcome is not Outcome.OK:
-        return "no_reply"
-    return "wrong" if answerable else "invented"
-
-
-def _groups(scored: Scored, field: str, interval: IntervalMethod) -> list[Group]:
-    members: dict[str, list[tuple[Task, list[float]]]] = {}
-    for entry in scored:
-        for value in values_of(entry[0], field) or ("(none)",):
-            members.setdefault(value, []).append(entry)
-    if list(members) == ["(none)"]:
-        return []
+def _groups(column: Column, field: str, interval: IntervalMethod) -> list[Group]:
+    rows = np.full(len(column.tasks), -1)
+    rows[column.scores.tasks] = np.arange(len(column.scores.tasks))
     groups = []
-    for name, entries in sorted(members.items()):
-        means, points = _means(entries)
-        score = stats.weighted_mean(means, points)
-        groups.append(Group(name=name, score=score, interval=interval(means, points), tasks=len(entries)))
-    return groups
+    for name, positions in column.tasks.groups(field).items():
+        if len(members := rows[positions][rows[positions] >= 0]):
+            means, points = column.scores.means[members], column.scores.points[members]
+            score = stats.weighted_mean(means, points)
+            groups.append(Group(name=name, score=score, interval=interval(means, points), tasks=len(members)))
+    return [] if [group.name for group in groups] == [NO_VALUE] else groups

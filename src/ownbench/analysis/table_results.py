@@ -15,17 +15,14 @@ Trials = Sequence[TableCounts]
 
 
 def table_results(column: Column) -> TableResults | None:
-    graded = [
-        (cell.task, counts)
-        for cell in column.cells
-        if (counts := [result.table for result in cell.attempts if result.table])
-    ]
-    if not graded:
+    trials = column.counted[column.counted.table.astype(bool)]
+    if not len(trials):
         return None
-    by_task = [counts for _, counts in graded]
+    tasks, starts = np.unique(trials.task, return_index=True)
+    by_task = [counts.tolist() for counts in np.split(trials.table, starts[1:])]
     every = [each for counts in by_task for each in counts]
     columns = _columns(every)
-    points = np.array([task.points for task, _ in graded])
+    points = column.tasks.points[tasks]
     return TableResults(
         tables=len(every),
         unreadable=sum(not each.readable for each in every),

@@ -1,23 +1,23 @@
 """Which stored trials belong in the report of a run, or of a suite."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 
+import numpy as np
 from msgspec.structs import replace
 
-from ownbench.analysis.results import Cell, Column, Results
+from ownbench.analysis.results import Column, Results
+from ownbench.analysis.task_list import TaskList
 from ownbench.errors import InputError, suggestion
-from ownbench.harnesses import prompt_keys
-from ownbench.records import Entrant, Result, Run, Suite
-from ownbench.store import Store
+from ownbench.harnesses import prompt_keys, prompt_shape
+from ownbench.records import Entrant, Outcome, Run, Suite
+from ownbench.store import Ints, Keys, Store
 
 
 def of_run(store: Store, run: Run, suite: Suite) -> Results:
     """Just the configurations, tasks and attempts that `run` asked for."""
-    planned, most = _planned([run], suite), None if run.command == "record" else run.attempts
-    columns = [
-        Column(entrant, [cell for cell in _cells(store, run, suite, entrant, planned, most) if cell.planned])
-        for entrant in run.entrants
-    ]
+    reader = _Reader(store, run, suite)
+    planned, most = reader.planned([run]), None if run.command == "record" else run.attempts
+    columns = [reader.column(entrant, planned, most).only(planned > 0) for entrant in run.entrants]
     return Results(suite, run, columns, sweeps=[run] if run.sweep else [])
 
 
@@ -27,16 +27,17 @@ def of_suite(store: Store, runs: Sequence[Run], suite: Suite) -> Results:
     One with nothing to show, such as a mistyped model, is left out unless it is the very last that was run.
     """
     last = runs[-1]
+    reader = _Reader(store, last, suite)
     columns, shown = [], set()
     for entrant in latest_entrants(runs):
-        planned = _planned([run for run in runs if entrant.identity in _identities(run)], suite)
+        planned = reader.planned([run for run in runs if entrant.identity in _identities(run)])
         try:
-            cells = list(_cells(store, last, suite, entrant, planned, None))
+            column = reader.column(entrant, planned)
         except InputError:
-            cells = []  # its template names a column that the suite has lost
+            column = reader.empty(entrant)  # its template names a column that the suite has lost
         just_run = last.attempts and entrant.identity in _identities(last)
-        if just_run or entrant.config.is_baseline or any(cell.attempts for cell in cells):
-            columns.append(Column(entrant, cells))
+        if just_run or entrant.config.is_baseline or len(column.counted):
+            columns.append(column)
             shown.add(entrant.identity)
     earlier = {
         entrant.config.name: run.id
@@ -111,30 +112,36 @@ def _renamed(entrant: Entrant, name: str) -> Entrant:
     return replace(entrant, config=replace(entrant.config, name=name))
 
 
-def _planned(runs: Sequence[Run], suite: Suite) -> dict[str, int]:
-    planned: dict[str, int] = {}
-    for attempts, ids in sorted({(run.attempts, run.task_ids or ()) for run in runs if run.attempts}):
-        planned |= dict.fromkeys(ids or (task.id for task in suite.tasks), attempts)
-    return planned
+class _Reader:
+    """Reads the columns of one suite, held to one run's answer keys and judge."""
 
+    def __init__(self, store: Store, run: Run, suite: Suite) -> None:
+        self._store = store
+        self._suite = suite
+        self._tasks = TaskList(suite.tasks)
+        self._grade_keys = [run.grade_key(task) for task in suite.tasks]
+        self._keys: dict[Hashable, Keys] = {}
 
-def _cells(
-    store: Store, run: Run, suite: Suite, entrant: Entrant, planned: Mapping[str, int], most: int | None
-) -> Iterator[Cell]:
-    """The tasks that were planned, and any others that have trials, as a renamed task has."""
-    tasks = dict(zip(prompt_keys(suite.tasks, entrant.config), suite.tasks, strict=True))
-    grade_keys = {key: run.grade_key(task) for key, task in tasks.items()}
-    attempts: dict[str, tuple[Result, ...]] = {}
-    failures: dict[str, tuple[Result, ...]] = {}
-    for key, result in store.trials.results(*entrant.identity, grade_keys):
-        kind = attempts if result.outcome.counts else failures
-        kind[key] = (*kind.get(key, ()), result)
-    for key, task in tasks.items():
-        if task.id in planned or key in attempts:
-            counted = _in_order(attempts.get(key, ()))[:most]
-            yield Cell(task, key, planned.get(task.id, 0), counted, failures.get(key, ()))
+    def planned(self, runs: Sequence[Run]) -> Ints:
+        planned, position = np.zeros(len(self._tasks), np.int64), self._tasks.position
+        for attempts, ids in sorted({(run.attempts, run.task_ids or ()) for run in runs if run.attempts}):
+            planned[[position[each] for each in ids if each in position] if ids else slice(None)] = attempts
+        return planned
 
+    def column(self, entrant: Entrant, planned: Ints, most: int | None = None) -> Column:
+        if (shape := prompt_shape(entrant.config)) not in self._keys:
+            self._keys[shape] = Keys(prompt_keys(self._suite.tasks, entrant.config), self._grade_keys)
+        keys = self._keys[shape]
+        frame = self._store.trials.frame(entrant.identity, keys)
+        counts = frame.ended(*(outcome for outcome in Outcome if outcome.counts))
+        # By number rather than by when they finished, which would favour short replies.
+        order = np.lexsort((frame.attempt * counts, frame.task))
+        counted, failed = order[counts[order]], order[~counts[order]]
+        if most is not None:
+            tasks = frame.task[counted]
+            counted = counted[np.arange(len(tasks)) - np.searchsorted(tasks, tasks) < most]
+        return Column(entrant, self._tasks, keys.prompts, planned, frame[counted], frame[failed])
 
-def _in_order(attempts: tuple[Result, ...]) -> tuple[Result, ...]:
-    """By number rather than by when they finished, which would favour short replies."""
-    return attempts if len(attempts) < 2 else tuple(sorted(attempts, key=lambda result: result.attempt))
+    def empty(self, entrant: Entrant) -> Column:
+        nothing = self._store.trials.frame(entrant.identity, Keys((), ()))
+        return Column(entrant, self._tasks, [""] * len(self._tasks), self.planned([]), nothing, nothing)

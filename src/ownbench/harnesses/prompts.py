@@ -1,7 +1,7 @@
 """What a configuration is shown of a task, and the key under which its trials are reused."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from string import ascii_uppercase
 
 from msgspec.structs import replace
@@ -45,6 +45,12 @@ def prompt_keys(tasks: Sequence[Task], config: Config) -> list[str]:
         keys.append(f"{key}+{seen[key]}" if key in seen else key)
         seen[key] += 1
     return keys
+
+
+def prompt_shape(config: Config) -> Hashable:
+    """Configurations that are alike in this have the same `prompt_keys`."""
+    limits = config.max_tokens, config.tokens_per_point, config.timeout
+    return config.harness, config.system, config.template, limits
 
 
 def _what_matters(task: Task, config: Config) -> object:

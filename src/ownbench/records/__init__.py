@@ -17,7 +17,7 @@ from ownbench.records.grade import AUDIT, Grade, Result, Verdict
 from ownbench.records.money import FREE, Price, Usage, cost_of
 from ownbench.records.run import Ending, Entrant, Factor, Run, Spend, Sweep, Variant
 from ownbench.records.table import REASONING, Cause, ColumnCount, TableCounts, WrongCell
-from ownbench.records.task import Grading, Instructions, Message, Reading, Suite, SuiteInfo, Task
+from ownbench.records.task import PASS_SLACK, Grading, Instructions, Message, Reading, Suite, SuiteInfo, Task
 from ownbench.records.trial import Attempt, Outcome, Prompt, Transcript, Trial
 from ownbench.records.workspace import ByHand, Limits, Service, Step, Workspace
 
@@ -25,6 +25,7 @@ __all__ = [
     "AUDIT",
     "BASELINES",
     "FREE",
+    "PASS_SLACK",
     "REASONING",
     "Amount",
     "Attachment",

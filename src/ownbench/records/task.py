@@ -8,6 +8,9 @@ from ownbench.records.attachment import Attachment, portable
 from ownbench.records.base import Amount, Count, Positive, Record, Share, digest
 from ownbench.records.workspace import Workspace
 
+PASS_SLACK = 1e-9
+"""A score that rounding left just short of its threshold still passes."""
+
 
 class Message(Record, frozen=True):
     role: Literal["system", "user", "assistant"]
@@ -75,7 +78,7 @@ class Task(Record, frozen=True, kw_only=True):
         return self.answers[0] if self.answers else None
 
     def passes(self, score: float) -> bool:
-        return score >= self.pass_threshold - 1e-9
+        return score >= self.pass_threshold - PASS_SLACK
 
     def content_hash(self) -> str:
         """Moving a task to another file or machine does not change this."""

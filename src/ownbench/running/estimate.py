@@ -8,7 +8,7 @@ from ownbench.providers import provider_for, showing
 from ownbench.providers.weighing import Weight
 from ownbench.records import Config, Price, Usage
 from ownbench.running.planner import Order, manifest, stored_results
-from ownbench.running.work import to_ask, to_grade, trials_to_ask
+from ownbench.running.work import to_ask, to_grade
 from ownbench.store import Store
 
 _BYTES_PER_TOKEN = 4
@@ -92,12 +92,12 @@ def _line(column: Column, asks: bool) -> Line:
     elif HARNESSES[config.harness].is_agent:
         # An agent's cost has no bound, and only its earlier trials can hint at it.
         paid = [each for result in column.attempts if (each := cost(result, config)) is not None]
-        likely = fmean(paid) * trials_to_ask(column) if paid else None
+        likely = fmean(paid) * column.unasked if paid else None
     elif config.price:
         likely, worst = _costs(column, config, config.price, output)
     return Line(
         name=config.name,
-        trials=trials_to_ask(column) if asks else 0,
+        trials=column.unasked if asks else 0,
         reused=len(column.attempts),
         estimated_cost_usd=likely,
         worst_cost_usd=worst,

@@ -70,7 +70,7 @@ async def _work(
     tools = Tools(_judge(run, columns, backlog, clients), order.graders, workspaces)
     if order.handed_in:
         await _check_applies(order.tasks[0], order.handed_in, workspaces)
-    reused = [result.finished for column in distinct(before.columns) for result in column.attempts]
+    reused = [when for column in distinct(before.columns) for when in column.counted.finished.tolist()]
     del before
 
     for warning in run.warnings:
@@ -85,7 +85,7 @@ async def _work(
     finally:
         del columns, backlog
         after = stored_results(store, run, order.suite)
-        lacks_trials = any(cell.missing for column in after.columns for cell in column.cells)
+        lacks_trials = any(column.missing for column in after.columns)
         cut_short = interrupted or clients.ledger.refused is not None or (tools.judge and tools.judge.stopped)
         ending = Ending(
             finished=datetime.now(UTC),
@@ -100,7 +100,7 @@ async def _work(
             stopped=scheduler.stopped
             | ({"The judge": tools.judge.stopped} if tools.judge and tools.judge.stopped else {}),
         )
-        used = [result.trial for column in distinct(after.columns) for result in column.attempts]
+        used = [trial.decode() for column in distinct(after.columns) for trial in column.counted.trial]
         store.runs.end(run.id, ending, used)
     return replace(after, run=replace(run, ending=ending))
 

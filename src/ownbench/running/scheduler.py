@@ -11,7 +11,7 @@ from ownbench.harnesses import Abandoned, Harness, prompt_for
 from ownbench.providers import Ledger
 from ownbench.records import Attempt, Outcome, Spend, Transcript
 from ownbench.running.recorder import Recorder
-from ownbench.running.work import Job, Ungraded, jobs, trials_to_ask
+from ownbench.running.work import Job, Ungraded, jobs
 from ownbench.store import Store
 
 _TICK_SECONDS = 0.2
@@ -43,7 +43,7 @@ class Scheduler:
     async def work(
         self, columns: Sequence[Column], backlog: Sequence[Ungraded], watch: Callable[[Progress], None]
     ) -> None:
-        self._total = sum(map(trials_to_ask, columns)) + len(backlog)
+        self._total = sum(column.unasked for column in columns) + len(backlog)
         for ungraded in backlog:
             self._queue_for(ungraded).put_nowait(ungraded)
         judges = self._tools.judge.throttle.ceiling if self._tools.judge else 0

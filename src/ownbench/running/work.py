@@ -1,9 +1,8 @@
 """The trials and grades that a run still has to produce, in the order that it does them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from ownbench.analysis import Cell, Column, Results, auditable
 from ownbench.graders import GRADERS
@@ -35,11 +34,7 @@ def distinct(columns: Sequence[Column]) -> list[Column]:
 def to_ask(results: Results) -> list[Column]:
     """Grading asks no model, but a baseline is free and the reference changes with the answer key."""
     may_ask = [each for each in results.columns if results.run.attempts or each.config.is_baseline]
-    return [column for column in distinct(may_ask) if trials_to_ask(column)]
-
-
-def trials_to_ask(column: Column) -> int:
-    return sum(max(0, cell.planned - len(cell.attempts)) for cell in column.cells)
+    return [column for column in distinct(may_ask) if column.unasked]
 
 
 def jobs(columns: Sequence[Column]) -> Iterator[Job]:
@@ -67,10 +62,7 @@ def to_audit(store: Store, results: Results) -> list[Ungraded]:
 
 def one_more(results: Results) -> list[Column]:
     """An attempt that is handed in is always a new one."""
-    return [
-        replace(column, cells=[replace(cell, planned=len(cell.attempts) + 1) for cell in column.cells])
-        for column in results.columns
-    ]
+    return [replace(column, planned=(column.made + 1) * (column.planned > 0)) for column in results.columns]
 
 
 def to_grade(results: Results, *, rejudge: bool) -> list[Ungraded]:

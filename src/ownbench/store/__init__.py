@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ownbench.store import database
+from ownbench.store.frames import Flags, Frame, Ints, Keys
+from ownbench.store.packs import TOKENS
 from ownbench.store.runs import Runs
 from ownbench.store.trials import Trials
 
-__all__ = ["Store", "open_store"]
+__all__ = ["TOKENS", "Flags", "Frame", "Ints", "Keys", "Store", "open_store"]
 
 
 class Store:

@@ -24,7 +24,7 @@ MIGRATIONS: tuple[str, ...] = (
     );
     CREATE TABLE trials (
         seq INTEGER PRIMARY KEY,
-        id TEXT NOT NULL UNIQUE,
+        id TEXT NOT NULL UNIQUE CHECK (length(id) <= 16),
         run TEXT NOT NULL REFERENCES runs (id),
         config TEXT NOT NULL,
         task TEXT NOT NULL,
@@ -51,6 +51,7 @@ MIGRATIONS: tuple[str, ...] = (
         work TEXT
     );
     CREATE TABLE grades (
+        seq INTEGER PRIMARY KEY,
         trial INTEGER NOT NULL REFERENCES trials (seq),
         graded REAL NOT NULL,
         id TEXT NOT NULL,
@@ -68,8 +69,17 @@ MIGRATIONS: tuple[str, ...] = (
         judge_request TEXT,
         judge_reply TEXT,
         counts TEXT,
-        PRIMARY KEY (trial, graded, id)
-    ) WITHOUT ROWID;
+        UNIQUE (trial, id)
+    );
+    CREATE TABLE packs (
+        kind TEXT NOT NULL,
+        last INTEGER NOT NULL,
+        fingerprint TEXT NOT NULL,
+        series TEXT NOT NULL,
+        records BLOB NOT NULL,
+        PRIMARY KEY (kind, last)
+    );
+    CREATE INDEX packs_by_config ON packs (fingerprint, series, kind, last);
     """,
 )
 

@@ -1,34 +1,21 @@
 """Trials, their transcripts and their grades. Rows are only ever appended."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import groupby
-from operator import itemgetter
-from sys import intern
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from ownbench.records import AUDIT, Grade, Outcome, Result, TableCounts, Transcript, Trial, Usage, Verdict
+from ownbench.records import Grade, TableCounts, Transcript, Trial, Usage, Verdict
 from ownbench.store import blobs
+from ownbench.store.frames import Frame, Keys, read_frame
+from ownbench.store.packs import Identity, pack_if_due
 
 _COLUMNS = ", ".join(Trial.__struct_fields__)
 _ADD_TRIAL = f"INSERT INTO trials ({_COLUMNS}) VALUES ({', '.join('?' * len(Trial.__struct_fields__))})"
-_ADD_GRADE = f"INSERT INTO grades SELECT seq{', ?' * 16} FROM trials WHERE id = ?"
-_RESULTS = """
-    SELECT t.id, t.prompt_key, t.outcome, t.attempt, t.finished, t.seconds, t.usage, t.cost_usd,
-           t.served_model, t.served_host, t.error,
-           g.key, g.score, g.abstained, g.hard_fail, g.flags IS NOT NULL, g.grader,
-           iif(g.score IS NULL, g.reason, NULL),
-           g.judge_output IS NOT NULL, g.judge_request IS NOT NULL, g.cost_usd, g.counts
-    FROM trials t LEFT JOIN grades g ON g.trial = t.seq
-    WHERE t.fingerprint = ? AND t.series = ?
-    ORDER BY t.seq, g.graded
-"""
+_ADD_GRADE = f"INSERT INTO grades SELECT NULL, seq{', ?' * 16} FROM trials WHERE id = ?"
 _USAGE = Trial.__struct_fields__.index("usage")
-_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 _NO_WORK = Transcript()
 
 
@@ -47,15 +34,11 @@ class Trials:
                 packed = (seq, *self._pack(transcript), *self._pack_work(transcript))
                 db.execute("INSERT INTO transcripts VALUES (?, ?, ?, ?, ?, ?)", packed)
             db.executemany(_ADD_GRADE, [self._grade_row(grade) for grade in grades])
+            pack_if_due(db)
 
-    def results(
-        self, fingerprint: str, series: str, grade_keys: Mapping[str, str]
-    ) -> Iterator[tuple[str, Result]]:
-        """Each trial of the prompt keys in `grade_keys`, oldest first, with its last grade under that key."""
-        for _, group in groupby(self._db.execute(_RESULTS, (fingerprint, series)), itemgetter(0)):
-            rows = list(group)
-            if grade_key := grade_keys.get(rows[0][1]):
-                yield rows[0][1], _result(rows, grade_key)
+    def frame(self, identity: Identity, keys: Keys) -> Frame:
+        """A configuration's trials of the tasks with those keys, oldest first."""
+        return read_frame(self._db, identity, keys)
 
     def starting_with(self, prefix: str, limit: int = 2) -> list[Trial]:
         query = f"SELECT {_COLUMNS} FROM trials WHERE id BETWEEN ? AND ? LIMIT ?"
@@ -66,7 +49,7 @@ class Trials:
         return found
 
     def any_scored(self, fingerprint: str, series: str) -> bool:
-        query = "SELECT 1 FROM trials JOIN grades ON trial = seq WHERE fingerprint = ? AND series = ? LIMIT 1"
+        query = "SELECT 1 FROM trials t JOIN grades ON trial = t.seq WHERE fingerprint = ? AND series = ?"
         return bool(self._db.execute(query, (fingerprint, series)).fetchone())
 
     def last_of(self, fingerprint: str) -> str:
@@ -86,8 +69,8 @@ class Trials:
         query = "SELECT g.* FROM grades g JOIN trials t ON g.trial = t.seq WHERE t.id = ? ORDER BY graded"
         found = []
         for row in self._db.execute(query, (trial_id,)).fetchall():
-            _, graded, grade_id, key, grader, score, reason, extracted, abstained, hard_fail = row[:10]
-            flags, details, cost, *judged, counts = row[10:]
+            graded, grade_id, key, grader, score, reason, extracted, abstained, hard_fail = row[2:11]
+            flags, details, cost, *judged, counts = row[11:]
             verdict = Verdict(
                 score,
                 reason,
@@ -127,46 +110,9 @@ class Trials:
         return Transcript(output=output, request=sent, reply=received)
 
 
-@lru_cache(maxsize=4096)
 def _usage(held: str | None) -> Usage | None:
     return None if held is None else msgspec.json.decode(held, type=Usage)
 
 
 def _counts(held: str | None) -> TableCounts | None:
     return None if held is None else msgspec.json.decode(held, type=TableCounts)
-
-
-def _result(rows: list[Any], grade_key: str) -> Result:
-    trial, _, outcome, attempt, finished, seconds, usage, cost, model, host, problem = rows[0][:11]
-    score = judge_cost = table = None
-    abstained = hard_fail = flagged = audit_flagged = judged = False
-    for row in rows:
-        key, given, declined, breach, has_flags, grader, failure, by_judge, was_sent, paid, counts = row[11:]
-        judged = judged or bool(was_sent)
-        if paid is not None:
-            judge_cost = (judge_cost or 0.0) + paid
-        # A judge's failure does not undo a grade that was paid for.
-        if key == grade_key and not (by_judge and given is None and score is not None):
-            score, abstained, hard_fail, problem = given, bool(declined), breach is not None, failure
-            flagged, table = bool(has_flags), counts
-        elif grader == AUDIT and given is not None:
-            audit_flagged = bool(has_flags)
-    return Result(
-        trial,
-        _OUTCOMES[outcome],
-        attempt,
-        finished,
-        seconds,
-        _usage(usage),
-        cost,
-        model and intern(model),
-        host and intern(host),
-        score,
-        abstained,
-        hard_fail,
-        flagged or audit_flagged,
-        problem,
-        judged,
-        judge_cost,
-        table and _counts(table),
-    )
