@@ -25,7 +25,10 @@ POINTS: dict[str, Callable[[int], Floats]] = {
 def false_winners(draw: Callable[[], tuple[Floats, Floats]], points: Floats, repeats: int) -> float:
     """`draw` gives each side's scores, by task and attempt."""
     pairs = (draw() for _ in range(repeats))
-    found = [stats.paired(a.mean(1), b.mean(1), points, np.append(a, b)).decided for a, b in pairs]
+    found = [
+        stats.paired(a.mean(1), b.mean(1), points, graded=(np.append(a, b) % 1).any()).decided
+        for a, b in pairs
+    ]
     return float(np.mean(found))
 
 

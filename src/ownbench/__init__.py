@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ownbench.api import (
         Audit,
         Check,
+        Comparison,
         Estimate,
         Export,
         Mining,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
         TrialLine,
         audit,
         check,
+        compare,
         estimate,
         export,
         grade,
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Audit",
     "Check",
+    "Comparison",
     "Estimate",
     "Export",
     "InputError",
@@ -58,6 +61,7 @@ __all__ = [
     "__version__",
     "audit",
     "check",
+    "compare",
     "estimate",
     "export",
     "grade",

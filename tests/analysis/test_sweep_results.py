@@ -37,7 +37,7 @@ def effects(project, *arguments, status=0):
 
 def test_each_factor_has_its_effect_its_verdict_and_its_cost(project):
     effort, temperature = effects(project, "run", *BOTH, "--attempts", 2)
-    alone = stats.paired(np.ones(20), np.repeat([0.0, 1.0], 10), np.ones(20), np.ones(1))
+    alone = stats.paired(np.ones(20), np.repeat([0.0, 1.0], 10), np.ones(20), graded=False)
 
     assert (effort["factor"], effort["level"], effort["against"]) == ("effort", "high", "low")
     assert (effort["difference"], effort["tasks"], effort["winner"]) == (0.5, 20, "high")
@@ -135,3 +135,12 @@ def test_a_sweep_of_a_configuration_that_has_since_changed_gives_way(project, se
     project.configure(a=server.config(temperature=0))
     last = project.json("run", *EFFORT, "--attempts", 1, "--limit", 2)
     assert project.json("report")["sweeps"] == last["sweeps"]
+
+
+def test_every_trial_says_how_it_was_run(project):
+    project.cli("run", *EFFORT, "--limit", 1, "--attempts", 1)
+    usual = {"model": "openai-compatible/scripted", "harness": "chat", "route": None, "temperature": None}
+    entrants = project.json("show", "last")["entrants"]
+    for line, entrant, effort in zip(project.exported(), entrants, ("low", "high"), strict=True):
+        for record in (line, entrant["config"], project.json("show", line["trial"])):
+            assert record.items() >= (usual | {"effort": effort}).items()

@@ -11,7 +11,9 @@ def compare(first, second, points=None, **options):
     """Each side has a score for each task, or a row of attempts for each."""
     first, second = (np.array(side, float).reshape(len(side), -1) for side in (first, second))
     points = np.ones(len(first)) if points is None else np.array(points, float)
-    return stats.paired(first.mean(1), second.mean(1), points, np.append(first, second), **options)
+    return stats.paired(
+        first.mean(1), second.mean(1), points, graded=bool((np.append(first, second) % 1).any()), **options
+    )
 
 
 def test_one_attempt_adds_a_win_for_each_side():

@@ -1,10 +1,13 @@
 """How figures are written. None of these rounds a figure into another claim."""
 
+import math
 from datetime import UTC, datetime
 
 from ownbench.text import counted
 
 UNKNOWN = "–"
+NOTHING = 1e-9
+"""A gap this small is rounding."""
 
 
 def percent(share: float | None) -> str:
@@ -17,6 +20,22 @@ def percent(share: float | None) -> str:
 
 def span(interval: tuple[float, float] | None) -> str:
     return UNKNOWN if interval is None else f"{interval[0] * 100:.1f} to {interval[1] * 100:.1f}"
+
+
+def hundredths(share: float) -> str:
+    """A small gap keeps its first digit, so that an interval never seems to touch 0 when it does not."""
+    size = abs(share) * 100
+    decimals = -math.floor(math.log10(size)) if abs(share) > NOTHING and size < 0.05 else 1
+    return f"{size:,.{decimals}f}"
+
+
+def gap(share: float) -> str:
+    """In percentage points, with its sign."""
+    return "0.0" if abs(share) <= NOTHING else f"{'+' if share > 0 else '-'}{hundredths(share)}"
+
+
+def gap_span(interval: tuple[float, float]) -> str:
+    return " to ".join(map(gap, interval))
 
 
 def dollars(amount: float | None) -> str:

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
 from ownbench.analysis.costs import cost
 from ownbench.analysis.parts import Part
 from ownbench.analysis.results import Results
 from ownbench.analysis.views import of_suite
 from ownbench.errors import InputError
-from ownbench.records import AUDIT, ByHand, Grade, Outcome, Run, Task, Transcript, Trial
+from ownbench.records import AUDIT, ByHand, Config, Grade, Outcome, Run, Task, Transcript, Trial
 from ownbench.store import Store
 
+SETUP = ("model", "harness", "route", "effort", "temperature")
+"""The settings that are spelled out for every trial, even where they were left unset."""
 _SHORTEST_PREFIX = 4
 
 
@@ -21,6 +25,7 @@ class RunDetail(Part, frozen=True, kw_only=True):
 
 class TrialDetail(Part, frozen=True, kw_only=True):
     trial: Trial
+    config: Config
     transcript: Transcript
     grades: list[Grade]
 
@@ -57,6 +62,12 @@ class TrialLine(Part, frozen=True, kw_only=True):
     reference_lines: int | None
     interventions: int | None
     quota: float | None
+    model: str | None
+    harness: str
+    route: str | None
+    """As JSON."""
+    effort: str | None
+    temperature: float | None
 
 
 class TaskDetail(Part, frozen=True, kw_only=True):
@@ -68,6 +79,9 @@ class TaskDetail(Part, frozen=True, kw_only=True):
 def trial_lines(store: Store, results: Results, task_id: str | None = None) -> Iterator[TrialLine]:
     """Every trial that counts, and the last failure of each attempt that is still missing."""
     for column in results.columns:
+        config = column.config
+        route = config.route and msgspec.json.encode(config.route).decode()
+        setup = {name: getattr(config, name) for name in SETUP} | {"route": route}
         for cell in column.cells:
             task = cell.task
             if task_id not in (None, task.id):
@@ -113,6 +127,7 @@ def trial_lines(store: Store, results: Results, task_id: str | None = None) -> I
                     reference_lines=details.get("reference_lines"),
                     interventions=by_hand.interventions,
                     quota=by_hand.quota,
+                    **setup,
                 )
 
 
@@ -133,7 +148,9 @@ def look_up(store: Store, wanted: str) -> RunDetail | TrialDetail | TaskDetail:
             return RunDetail(run=run, trials=store.runs.trial_ids(run))
         case [Trial() as trial]:
             transcript, grades = store.trials.transcript(trial.id), store.trials.grades(trial.id)
-            return TrialDetail(trial=trial, transcript=transcript, grades=grades)
+            entrants = next(run for run in runs if run.id == trial.run).entrants
+            config = next(each.config for each in entrants if each.fingerprint == trial.fingerprint)
+            return TrialDetail(trial=trial, config=config, transcript=transcript, grades=grades)
         case []:
             raise InputError(f'no run, trial or task has the id "{wanted}". To list the runs: ownbench show')
     raise InputError(f'more than one id starts with "{wanted}". Give more of it.')

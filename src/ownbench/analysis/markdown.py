@@ -1,28 +1,25 @@
-"""A report as Markdown."""
+"""A result as Markdown."""
 
 import re
 from collections.abc import Sequence
 
-from ownbench.analysis.parts import Table
-from ownbench.analysis.report import Report
-from ownbench.analysis.sweep_tables import sweep_sentences, sweep_table
-from ownbench.analysis.tables import footing, heading, tables
+from ownbench.analysis.parts import Page, Table
 from ownbench.text import printable
 
 
-def as_markdown(report: Report) -> str:
-    blocks = [f"## {_escaped(heading(report))}"]
-    blocks += map(_table, tables(report))
-    for sweep in report.sweeps:
-        blocks += [_table(sweep_table(sweep)), *map(_escaped, sweep_sentences(sweep))]
-    if notes := [*report.notes, *filter(None, [footing(report)])]:
+def as_markdown(page: Page) -> str:
+    blocks = [f"## {_escaped(page.heading)}", *map(_escaped, page.verdict)]
+    for table in page.tables:
+        if table.rows:
+            blocks += [_table(table), *map(_escaped, table.remarks)]
+    if notes := [*page.notes, *filter(None, [page.footing])]:
         blocks.append("\n".join(f"- {_escaped(note)}" for note in notes))
     return "\n\n".join(blocks) + "\n"
 
 
 def _table(table: Table) -> str:
     title = [f"### {_escaped(table.title)}", ""] if table.title else []
-    rule = "|:--|" + "--:|" * (len(table.header) - 1)
+    rule = "|" + ":--|" * table.words + "--:|" * (len(table.header) - table.words)
     return "\n".join([*title, _row(table.header), rule, *map(_row, table.rows)])
 
 

@@ -1,11 +1,8 @@
 """The typed leaderboard. Its fields are the keys of the JSON. Unknown is `None`."""
 
 from datetime import datetime
-from typing import Any
 
-import msgspec
-
-from ownbench.analysis.parts import Interval, Part
+from ownbench.analysis.parts import Document, Interval, Page, Part
 from ownbench.records import Cause, Ending
 
 
@@ -172,7 +169,7 @@ class SweepResults(Part, frozen=True, kw_only=True):
     effects: list[Effect]
 
 
-class Report(Part, frozen=True, kw_only=True):
+class Report(Document, frozen=True, kw_only=True):
     suite: str
     suite_version: str
     suite_tasks: int
@@ -197,14 +194,7 @@ class Report(Part, frozen=True, kw_only=True):
     def complete(self) -> bool:
         return not any(standing.missing for standing in self.configs)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The same as `--json` prints."""
-        return dict(msgspec.json.decode(msgspec.json.encode(self)))
+    def page(self) -> Page:
+        from ownbench.analysis.tables import report_page
 
-    def to_markdown(self) -> str:
-        from ownbench.analysis.markdown import as_markdown
-
-        return as_markdown(self)
-
-    def _repr_markdown_(self) -> str:
-        return self.to_markdown()
+        return report_page(self)

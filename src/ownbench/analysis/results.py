@@ -54,6 +54,11 @@ class Scores(NamedTuple):
     variances: Floats
     """Between a task's attempts. It is 0 where there is just one."""
 
+    def rows(self, positions: Ints) -> Ints:
+        """The entries of those tasks that have one. It needs `tasks` in rising order."""
+        found = np.minimum(np.searchsorted(self.tasks, positions), len(self.tasks) - 1)
+        return found[self.tasks[found] == positions] if len(self.tasks) else found[:0]
+
     def at(self, rows: Ints | Flags) -> "Scores":
         return Scores(*(each[rows] for each in cast(tuple[Any, ...], self)))
 
@@ -92,6 +97,11 @@ class Column:
     @property
     def is_pass(self) -> Flags:
         return self.tasks.passes(self.counted.task, self.counted.score)
+
+    @property
+    def is_graded(self) -> bool:
+        """Whether any attempt scored other than 0 or 1."""
+        return bool((self.counted.score % 1 > 0).any())
 
     @property
     def missing(self) -> int:

@@ -126,11 +126,9 @@ def _calibration(column: Column) -> Calibration:
 
 
 def _groups(column: Column, field: str, interval: IntervalMethod) -> list[Group]:
-    rows = np.full(len(column.tasks), -1)
-    rows[column.scores.tasks] = np.arange(len(column.scores.tasks))
     groups = []
     for name, positions in column.tasks.groups(field).items():
-        if len(members := rows[positions][rows[positions] >= 0]):
+        if len(members := column.scores.rows(positions)):
             means, points = column.scores.means[members], column.scores.points[members]
             score = stats.weighted_mean(means, points)
             groups.append(Group(name=name, score=score, interval=interval(means, points), tasks=len(members)))

@@ -1,15 +1,13 @@
 """The part of a report that is about a sweep, as a table and sentences."""
 
-import math
 from collections.abc import Iterator
 
 from ownbench import stats
-from ownbench.analysis.formats import UNKNOWN, dollars
-from ownbench.analysis.parts import Interval, Table
+from ownbench.analysis.formats import NOTHING, UNKNOWN, dollars, gap, gap_span, hundredths
+from ownbench.analysis.parts import Table
 from ownbench.analysis.report import Effect, SweepResults
 from ownbench.text import counted
 
-_NOTHING = 1e-9
 _HEADER = ("level", "against", "effect", "95% interval", "noise", "verdict", "cost", "tasks")
 
 
@@ -18,9 +16,9 @@ def sweep_table(sweep: SweepResults) -> Table:
         [
             f"{each.factor}={each.level}",
             each.against,
-            UNKNOWN if each.difference is None else _signed(each.difference),
-            UNKNOWN if each.interval is None else _span(each.interval),
-            "unknown" if each.noise is None else f"±{_points(each.noise)}",
+            UNKNOWN if each.difference is None else gap(each.difference),
+            UNKNOWN if each.interval is None else gap_span(each.interval),
+            "unknown" if each.noise is None else f"±{hundredths(each.noise)}",
             _verdict(each),
             _cost_change(each),
             f"{each.tasks:,}",
@@ -28,10 +26,10 @@ def sweep_table(sweep: SweepResults) -> Table:
         for each in sweep.effects
     ]
     of = f" of {', '.join(sweep.configs)}" if sweep.configs else ""
-    return Table(f"Sweep{of}: effects in percentage points", _HEADER, rows)
+    return Table(f"Sweep{of}: effects in percentage points", _HEADER, rows, 2, list(_sentences(sweep)))
 
 
-def sweep_sentences(sweep: SweepResults) -> Iterator[str]:
+def _sentences(sweep: SweepResults) -> Iterator[str]:
     for effect in sweep.effects:
         yield " ".join(_about(effect))
     measured = [each for each in sweep.effects if each.tasks]
@@ -51,19 +49,19 @@ def _about(effect: Effect) -> Iterator[str]:
     if effect.difference is None or effect.interval is None:
         yield f"{level} and {against} have no scored task in common, so the effect is unknown."
         return
-    gap = f"{_points(effect.difference)} points {'above' if effect.difference > 0 else 'below'}"
+    lead = f"{hundredths(effect.difference)} points {'above' if effect.difference > 0 else 'below'}"
     finding = (
-        f"{level} scores {gap if abs(effect.difference) > _NOTHING else 'the same as'} {against} "
-        f"(95% interval {_span(effect.interval)}) on {counted(effect.tasks, 'task')}."
+        f"{level} scores {lead if abs(effect.difference) > NOTHING else 'the same as'} {against} "
+        f"(95% interval {gap_span(effect.interval)}) on {counted(effect.tasks, 'task')}."
     )
     yield finding if effect.winner is not None else f"No clear effect: {finding}"
     if effect.tasks < stats.FEWEST_TASKS:
         yield f"A verdict takes {stats.FEWEST_TASKS} tasks or more."
     elif effect.winner is None and (effect.interval[0] > 0 or effect.interval[1] < 0):
         yield "That interval leaves out 0, but among this many comparisons it could be chance."
-    if (change := effect.cost_change) and abs(change) > _NOTHING:
+    if (change := effect.cost_change) and abs(change) > NOTHING:
         dearer = "more" if change > 0 else "less"
-        yield f"It costs {_points(change)}% {dearer}, at {dollars(effect.cost_usd)} a trial."
+        yield f"It costs {hundredths(change)}% {dearer}, at {dollars(effect.cost_usd)} a trial."
     if effect.unpaired:
         yield f"This leaves out {counted(effect.unpaired, 'task score')} that only one of the two has."
 
@@ -79,19 +77,4 @@ def _cost_change(effect: Effect) -> str:
         return "unknown"
     if effect.cost_change is None:
         return f"+{dollars(effect.cost_usd)}" if effect.cost_usd else "free"
-    return f"{_signed(effect.cost_change)}%"
-
-
-def _points(share: float) -> str:
-    """A small gap keeps its first digit, so that an interval never seems to touch 0 when it does not."""
-    size = abs(share) * 100
-    decimals = -math.floor(math.log10(size)) if abs(share) > _NOTHING and size < 0.05 else 1
-    return f"{size:,.{decimals}f}"
-
-
-def _signed(share: float) -> str:
-    return "0.0" if abs(share) <= _NOTHING else f"{'+' if share > 0 else '-'}{_points(share)}"
-
-
-def _span(interval: Interval) -> str:
-    return " to ".join(map(_signed, interval))
+    return f"{gap(effect.cost_change)}%"

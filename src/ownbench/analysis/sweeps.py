@@ -1,7 +1,6 @@
 """Each factor's paired effect in a sweep, next to the noise between repeats."""
 
-from collections.abc import Mapping, Sequence
-from statistics import fmean
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +9,8 @@ from numpy.typing import NDArray
 
 from ownbench import stats
 from ownbench.analysis.report import Effect, SweepResults
-from ownbench.analysis.results import Cell, Column, Results, cost
-from ownbench.records import Config, Run, Sweep, Task
+from ownbench.analysis.results import Column, Results
+from ownbench.records import Run, Sweep
 from ownbench.stats import Floats
 
 
@@ -21,8 +20,8 @@ class _Tally(NamedTuple):
     attempts: Floats
     means: Floats
     variances: Floats
-    partial: Floats
-    """A score that is neither 0 nor 1, if any attempt has one."""
+    graded: Floats
+    """1 if any attempt scored other than 0 or 1."""
     metered: Floats
     """The number of scored attempts whose cost is known."""
     costs: Floats
@@ -35,9 +34,9 @@ def sweep_results(results: Results) -> list[SweepResults]:
 def _of_one(results: Results, run: Run, sweep: Sweep) -> SweepResults:
     # By identity, since a variant may be on the leaderboard under a configuration's own name.
     stored = {column.entrant.identity: column for column in reversed(results.columns)}
-    columns = {each.config.name: stored.get(each.identity, Column(each, ())) for each in run.entrants}
+    columns = {each.config.name: stored.get(each.identity) for each in run.entrants}
     tasks = results.suite.tasks
-    tallies = {variant: _tally(columns[variant.name], tasks) for variant in sweep.variants}
+    tallies = {variant: _tally(columns[variant.name], len(tasks)) for variant in sweep.variants}
     points = np.array([task.points for task in tasks])
     effects = []
     for position, factor in enumerate(sweep.factors):
@@ -51,25 +50,27 @@ def _of_one(results: Results, run: Run, sweep: Sweep) -> SweepResults:
     return SweepResults(
         run=run.id,
         configs=list(dict.fromkeys(variant.base for variant in sweep.variants if variant.base)),
-        variants={variant.name: columns[variant.name].config.name for variant in sweep.variants},
+        variants={
+            each.name: shown.config.name if (shown := columns[each.name]) else each.name
+            for each in sweep.variants
+        },
         effects=_with_verdicts(effects),
     )
 
 
-def _tally(column: Column, tasks: Sequence[Task]) -> _Tally:
-    cells: Mapping[str, Cell] = {cell.task.id: cell for cell in column.cells}
-    return _Tally(*np.array([_entry(cells.get(task.id), column.config) for task in tasks], dtype=float).T)
-
-
-def _entry(cell: Cell | None, config: Config) -> tuple[float, ...]:
-    if cell is None or not (scores := cell.scores):
-        return (0,) * len(_Tally._fields)
-    mean = fmean(scores)
-    variance = sum((score - mean) ** 2 for score in scores) / max(1, len(scores) - 1)
-    partial = next((score for score in scores if 0 < score < 1), 0)
-    costs = [cost(result, config) for result in cell.attempts if result.score is not None]
-    known = [paid for paid in costs if paid is not None]
-    return len(scores), mean, variance, partial, len(known), fmean(known or [0])
+def _tally(column: Column | None, size: int) -> _Tally:
+    tally = _Tally(*np.zeros((len(_Tally._fields), size)))
+    if column is None:
+        return tally
+    scores, trials, paid = column.scores, column.counted, column.costs
+    tally.attempts[scores.tasks] = scores.attempts
+    tally.means[scores.tasks] = scores.means
+    tally.variances[scores.tasks] = scores.variances
+    tally.graded[trials.task[trials.score % 1 > 0]] = 1
+    known = column.is_scored & ~np.isnan(paid)
+    tally.metered[:] = np.bincount(trials.task[known], minlength=size)
+    tally.costs[:] = np.bincount(trials.task[known], paid[known], size) / np.maximum(tally.metered, 1)
+    return tally
 
 
 def _stacked(tallies: Sequence[_Tally]) -> _Tally:
@@ -90,7 +91,7 @@ def _measured(effect: Effect, new: _Tally, old: _Tally, points: Floats) -> Effec
         return effect
     # Dividing last keeps a mean of full scores at exactly 1.
     first, second = ((side.means * both).sum(axis=0)[kept] / both.sum(axis=0)[kept] for side in (new, old))
-    found = stats.paired(first, second, points[kept], np.append(new.partial[both], old.partial[both]))
+    found = stats.paired(first, second, points[kept], graded=bool((new.graded + old.graded)[both].any()))
     weights = (_shares(both) * points / points[kept].sum())[both]
     paid = _shares((new.metered > 0) & (old.metered > 0))
     price, old_price = (

@@ -6,28 +6,27 @@ from msgspec.structs import astuple
 
 from ownbench.analysis.cell_tables import cell_tables
 from ownbench.analysis.formats import UNKNOWN, age, dollars, duration, percent, plain_number, span
-from ownbench.analysis.parts import Table
+from ownbench.analysis.parts import Page, Table
 from ownbench.analysis.report import Report, Standing
+from ownbench.analysis.sweep_tables import sweep_table
 from ownbench.text import counted
 
 
-def heading(report: Report) -> str:
+def report_page(report: Report) -> Page:
     judge = f", judged by {report.judge}" if report.judge else ""
-    return f"{report.suite}: {counted(report.suite_tasks, 'task')}, version {report.suite_version}{judge}"
-
-
-def tables(report: Report) -> list[Table]:
-    found = (
+    heading = f"{report.suite}: {counted(report.suite_tasks, 'task')}, version {report.suite_version}{judge}"
+    tables = (
         _leaderboard(report),
         _groups(report),
         *cell_tables(report.configs),
         _spread(report),
         _calibration(report),
+        *map(sweep_table, report.sweeps),
     )
-    return [table for table in found if table.rows]
+    return Page(heading, (), tables, report.notes, _footing(report))
 
 
-def footing(report: Report) -> str | None:
+def _footing(report: Report) -> str | None:
     """What the last run did and spent."""
     if (ending := report.ending) is None:
         return None

@@ -13,15 +13,15 @@ from ownbench.records import Entrant, Outcome, Run, Suite
 from ownbench.store import Ints, Keys, Store
 
 
-def of_run(store: Store, run: Run, suite: Suite) -> Results:
+def of_run(store: Store, run: Run, suite: Suite, only: Sequence[Entrant] = ()) -> Results:
     """Just the configurations, tasks and attempts that `run` asked for."""
     reader = _Reader(store, run, suite)
     planned, most = reader.planned([run]), None if run.command == "record" else run.attempts
-    columns = [reader.column(entrant, planned, most).only(planned > 0) for entrant in run.entrants]
+    columns = [reader.column(entrant, planned, most).only(planned > 0) for entrant in only or run.entrants]
     return Results(suite, run, columns, sweeps=[run] if run.sweep else [])
 
 
-def of_suite(store: Store, runs: Sequence[Run], suite: Suite) -> Results:
+def of_suite(store: Store, runs: Sequence[Run], suite: Suite, only: Sequence[Entrant] = ()) -> Results:
     """Every configuration that has run on a suite, each as it was last defined, with all of its trials.
 
     One with nothing to show, such as a mistyped model, is left out unless it is the very last that was run.
@@ -29,7 +29,7 @@ def of_suite(store: Store, runs: Sequence[Run], suite: Suite) -> Results:
     last = runs[-1]
     reader = _Reader(store, last, suite)
     columns, shown = [], set()
-    for entrant in latest_entrants(runs):
+    for entrant in only or latest_entrants(runs):
         planned = reader.planned([run for run in runs if entrant.identity in _identities(run)])
         try:
             column = reader.column(entrant, planned)
@@ -76,6 +76,14 @@ def runs_of(store: Store, suite_name: str | None) -> list[Run]:
         return found
     others = dict.fromkeys(run.suite.name for run in runs)
     raise InputError(f"has not been run. {suggestion(name, others)}", name)
+
+
+def run_called(store: Store, wanted: str, place: str) -> Run:
+    """By the start of its id."""
+    found = [run for run in store.runs.graded() if wanted and run.id.startswith(wanted) and run.attempts]
+    if len(found) != 1:
+        raise InputError(f'"{wanted}" is not the id of one run. To list them: ownbench show', place)
+    return found[0]
 
 
 def _latest(asked: Sequence[tuple[str, Entrant]]) -> list[Entrant]:

@@ -1,7 +1,8 @@
 """What the command, the pages and users' programs all call."""
 
-from ownbench.analysis import Audit, Report, Standing, TrialLine
+from ownbench.analysis import Audit, Comparison, Report, Standing, TrialLine
 from ownbench.api.curating import check, mine
+from ownbench.api.deciding import compare
 from ownbench.api.exchanging import export
 from ownbench.api.reading import report, runs, show, trials
 from ownbench.api.recording import record
@@ -17,6 +18,7 @@ from ownbench.running import Estimate
 __all__ = [
     "Audit",
     "Check",
+    "Comparison",
     "Estimate",
     "Export",
     "Mining",
@@ -27,6 +29,7 @@ __all__ = [
     "TrialLine",
     "audit",
     "check",
+    "compare",
     "estimate",
     "export",
     "grade",

@@ -58,16 +58,19 @@ def refuse_own_files(out: Path) -> None:
 
 def stored_results(project: Project, store: Store, suite: SuiteName, run_id: str | None = None) -> Results:
     if run_id is not None:
-        found = [run for run in store.runs.graded() if run.id.startswith(run_id) and run.attempts]
-        if len(found) != 1:
-            raise InputError(f'"{run_id}" is not the id of one run. To list them: ownbench show', "--run")
-        return analysis.of_run(store, found[0], store.runs.suite(found[0]))
+        run = analysis.run_called(store, run_id, "--run")
+        return analysis.of_run(store, run, store.runs.suite(run))
+    its_runs = stored_runs(project, store, suite)
+    return analysis.of_suite(store, its_runs, store.runs.suite(its_runs[-1]))
+
+
+def stored_runs(project: Project, store: Store, suite: SuiteName) -> list[Run]:
+    """Those of a suite, or of the suite last run, oldest first."""
     name = None if suite is None else os.fspath(suite)
     known = {run.suite.name for run in store.runs.all()}
     if name is not None and (project.name_of(Path(name)) in known or name not in known):
         name = project.name_of(Path(name))
-    its_runs = analysis.runs_of(store, name)
-    return analysis.of_suite(store, its_runs, store.runs.suite(its_runs[-1]))
+    return analysis.runs_of(store, name)
 
 
 def _has_changed(project: Project, info: SuiteInfo) -> bool:

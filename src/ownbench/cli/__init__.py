@@ -8,6 +8,7 @@ import click
 
 from ownbench.cli.audit import audit
 from ownbench.cli.check import check
+from ownbench.cli.compare import compare
 from ownbench.cli.doctor import doctor
 from ownbench.cli.export import export
 from ownbench.cli.grade import grade
@@ -50,7 +51,7 @@ def ownbench() -> None:
     """Benchmark AI models on your own work: which is best, at what cost, and how sure you can be."""
 
 
-for command in (init, doctor, mine, check, run, grade, record, audit, report, show, export, suite):
+for command in (init, doctor, mine, check, run, grade, record, audit, report, compare, show, export, suite):
     ownbench.add_command(command)
 
 

@@ -1,13 +1,14 @@
 """The options and exit statuses that several commands have."""
 
+import functools
 from collections.abc import Callable
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
 if TYPE_CHECKING:
-    from ownbench.analysis import Report
+    from ownbench.analysis import Document, Report
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -47,7 +48,12 @@ budget_option = click.option(
 sandbox_option = click.option(
     "--sandbox", metavar="KIND", help="bubblewrap, docker, podman or none.  [default: the first that works]"
 )
-
+by_option = click.option(
+    "--by",
+    default="category",
+    metavar="FIELD",
+    help="Break scores down by category, tag, difficulty or a column.",
+)
 filter_option = click.option(
     "--filter",
     "filters",
@@ -93,12 +99,32 @@ def grading_options(command: F) -> F:
     return reading_options(judge_option(budget_option(sandbox_option(_concurrency_option(command)))))
 
 
+def page_options(command: F) -> F:
+    """--json and --markdown, as the one argument `form`."""
+
+    @functools.wraps(command)
+    def with_form(as_json: bool, markdown: bool, **others: Any) -> Any:
+        if markdown and as_json:
+            raise click.UsageError("Choose one of --markdown and --json.")
+        return command(form="json" if as_json else "markdown" if markdown else "text", **others)
+
+    return cast(F, click.option("--markdown", is_flag=True, help="Print Markdown.")(json_option(with_form)))
+
+
+def print_document(document: "Document", form: str) -> None:
+    from ownbench.terminal.screen import Screen, print_json
+
+    if form == "json":
+        print_json(document)
+    elif form == "markdown":
+        click.echo(document.to_markdown(), nl=False)
+    else:
+        Screen().page(document.page())
+
+
 def finish(report: "Report", as_json: bool) -> None:
     """Print the report of work just done, and exit 3 if trials are missing."""
-    from ownbench.terminal.reports import print_report
-    from ownbench.terminal.screen import print_json
-
-    (print_json if as_json else print_report)(report)
+    print_document(report, "json" if as_json else "text")
     if not report.complete:
         if as_json:
             click.echo("Some trials are missing. The report's notes say why.", err=True)

@@ -12,12 +12,22 @@ from ownbench.records.base import (
     new_id,
     path_digest,
 )
-from ownbench.records.config import BASELINES, Config, Effort, Quantization, Route
+from ownbench.records.config import BASELINES, NOT_IN_FINGERPRINT, Config, Effort, Quantization, Route
 from ownbench.records.grade import AUDIT, Grade, Result, Verdict
 from ownbench.records.money import FREE, Price, Usage, cost_of
 from ownbench.records.run import Ending, Entrant, Factor, Run, Spend, Sweep, Variant
 from ownbench.records.table import REASONING, Cause, ColumnCount, TableCounts, WrongCell
-from ownbench.records.task import PASS_SLACK, Grading, Instructions, Message, Reading, Suite, SuiteInfo, Task
+from ownbench.records.task import (
+    IMPORTED,
+    PASS_SLACK,
+    Grading,
+    Instructions,
+    Message,
+    Reading,
+    Suite,
+    SuiteInfo,
+    Task,
+)
 from ownbench.records.trial import Attempt, Outcome, Prompt, Transcript, Trial
 from ownbench.records.workspace import ByHand, Limits, Service, Step, Workspace
 
@@ -25,6 +35,8 @@ __all__ = [
     "AUDIT",
     "BASELINES",
     "FREE",
+    "IMPORTED",
+    "NOT_IN_FINGERPRINT",
     "PASS_SLACK",
     "REASONING",
     "Amount",

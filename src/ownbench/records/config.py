@@ -76,10 +76,10 @@ class Config(Record, frozen=True, kw_only=True):
     def fingerprint(self) -> str:
         """A hash of all that can change a result. A new field counts unless it is listed here."""
         blank = Config()
-        return digest(replace(self, **{name: getattr(blank, name) for name in _NOT_IN_FINGERPRINT}))
+        return digest(replace(self, **{name: getattr(blank, name) for name in NOT_IN_FINGERPRINT}))
 
 
-_NOT_IN_FINGERPRINT = (
+NOT_IN_FINGERPRINT = (
     "name",
     "depends_on",
     "mounts",

@@ -7,7 +7,10 @@ from msgspec.structs import replace
 from ownbench.records.attachment import Attachment, portable
 from ownbench.records.base import Amount, Count, Positive, Record, Share, digest
 from ownbench.records.workspace import Workspace
+from ownbench.text import excerpt
 
+IMPORTED = "imported"
+"""The grader of a task that is known only from another tool's results."""
 PASS_SLACK = 1e-9
 """A score that rounding left just short of its threshold still passes."""
 
@@ -76,6 +79,15 @@ class Task(Record, frozen=True, kw_only=True):
     @property
     def answer(self) -> str | None:
         return self.answers[0] if self.answers else None
+
+    @property
+    def is_imported(self) -> bool:
+        return self.grading.kind == IMPORTED
+
+    @property
+    def caption(self) -> str:
+        """A few words to know it by."""
+        return excerpt(self.title or self.prompt, 60)
 
     def passes(self, score: float) -> bool:
         return score >= self.pass_threshold - PASS_SLACK

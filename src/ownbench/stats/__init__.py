@@ -11,6 +11,7 @@ from ownbench.stats.intervals import (
 from ownbench.stats.noise import repeat_noise
 from ownbench.stats.paired import ALPHA, FEWEST_TASKS, Paired, holm, is_decided, paired
 from ownbench.stats.passes import pass_at, pass_hat
+from ownbench.stats.planning import Variation, detectable_gap, effective_tasks, observed_variation
 
 __all__ = [
     "ALPHA",
@@ -18,11 +19,15 @@ __all__ = [
     "Floats",
     "Interval",
     "Paired",
+    "Variation",
     "beta_interval",
     "bootstrap_interval",
+    "detectable_gap",
+    "effective_tasks",
     "holm",
     "is_decided",
     "is_lopsided",
+    "observed_variation",
     "paired",
     "pass_at",
     "pass_hat",

@@ -32,16 +32,16 @@ class Paired(NamedTuple):
 
 
 def paired(
-    first: Floats, second: Floats, points: Floats, attempts: Floats, *, alpha: float = ALPHA, seed: int = 0
+    first: Floats, second: Floats, points: Floats, *, graded: bool, alpha: float = ALPHA, seed: int = 0
 ) -> Paired:
     """Compare two sets of task means, for one task or more.
 
-    `attempts` holds the score of every attempt behind them, in any order. If each is 0 or 1 the method is
-    the pseudo-task test, and otherwise the sign-flip test, which sees small steady gaps in graded scores.
+    They are `graded` if any attempt behind them scored other than 0 or 1. Then the method is the sign-flip
+    test, which sees small steady gaps, and otherwise the pseudo-task test.
     """
     differences = np.where(np.abs(first - second) < ROUNDING, 0.0, first - second)
     method: Method = "pseudo-task"
-    if _all_or_nothing(attempts) or np.count_nonzero(differences) < _FEWEST_TO_FLIP:
+    if not graded or np.count_nonzero(differences) < _FEWEST_TO_FLIP:
         repeats_agree = _all_or_nothing(first) and _all_or_nothing(second)
         (low, high), p_value = _pseudo_task(differences, points, 1 if repeats_agree else 0.5, 1, alpha)
     elif np.ptp(differences) < ROUNDING:  # flipping would give an interval of no width

@@ -12,8 +12,9 @@ import yaml
 
 from ownbench.analysis import RunDetail, TaskDetail, TrialDetail
 from ownbench.analysis.formats import UNKNOWN, dollars, duration, plain_number
+from ownbench.analysis.lookup import SETUP
 from ownbench.analysis.parts import Table
-from ownbench.records import AUDIT, Grade, Run, Transcript, Trial, WrongCell
+from ownbench.records import AUDIT, Config, Grade, Run, Transcript, Trial, WrongCell
 from ownbench.sandbox import shortened
 from ownbench.terminal.screen import Screen
 from ownbench.text import counted, excerpt
@@ -31,7 +32,10 @@ _BASE64 = re.compile(rb'(?:(?<="data":")|(?<=;base64,))[A-Za-z0-9+/]{100,}={0,2}
 def as_document(detail: Detail) -> dict[str, Any]:
     """For `--json`, with requests and replies as JSON rather than as bytes."""
     if isinstance(detail, RunDetail):
-        return {**msgspec.to_builtins(detail.run), "trials": detail.trials}
+        manifest = msgspec.to_builtins(detail.run)
+        for written, entrant in zip(manifest["entrants"], detail.run.entrants, strict=True):
+            written["config"] |= _setup(entrant.config)
+        return {**manifest, "trials": detail.trials}
     if isinstance(detail, TaskDetail):
         return msgspec.structs.asdict(detail)
     grades = [
@@ -43,7 +47,17 @@ def as_document(detail: Detail) -> dict[str, Any]:
     transcript = detail.transcript
     diff = None if transcript.diff is None else transcript.diff.decode(errors="replace")
     work = {"diff": diff, "steps": transcript.steps, "log": transcript.log, "by_hand": transcript.by_hand}
-    return msgspec.structs.asdict(detail.trial) | _decoded(transcript) | work | {"grades": grades}
+    return (
+        msgspec.structs.asdict(detail.trial)
+        | _setup(detail.config)
+        | _decoded(transcript)
+        | work
+        | {"grades": grades}
+    )
+
+
+def _setup(config: Config) -> dict[str, Any]:
+    return {name: msgspec.to_builtins(getattr(config, name)) for name in SETUP}
 
 
 def print_detail(detail: Detail) -> None:
@@ -68,7 +82,7 @@ def print_runs(runs: Sequence[Run]) -> None:
         for run in runs
     ]
     Screen().table(
-        Table("", ["run", "started", "command", "status", "suite", "configurations"], rows), words=6
+        Table("", ["run", "started", "command", "status", "suite", "configurations"], rows, words=6)
     )
 
 
@@ -141,7 +155,7 @@ def _print_grades(screen: Screen, grades: Sequence[Grade]) -> None:
         title = f"{which}: {plain_number(verdict.score)} ({grade.grader})"
         screen.section("Audit" if grade.grader == AUDIT else title, "\n".join(lines))
         if grade is present and details.get("wrong_cells"):
-            screen.table(_wrong_cells(msgspec.convert(details["wrong_cells"], list[WrongCell])), words=6)
+            screen.table(_wrong_cells(msgspec.convert(details["wrong_cells"], list[WrongCell])))
         if grade is present and verdict.score != 1 and details.get("log"):
             screen.section("Grading log", shortened(details["log"], _SHOWN_LOG).rstrip())
 
@@ -160,7 +174,7 @@ def _wrong_cells(cells: Sequence[WrongCell]) -> Table:
     ]
     more = f", of which --json has more than these {len(rows)}" if len(rows) < len(cells) else ""
     header = ["row", "column", "expected", "given", "the sheet says", "cause"]
-    return Table(counted(len(cells), "wrong cell") + more, header, rows)
+    return Table(counted(len(cells), "wrong cell") + more, header, rows, words=6)
 
 
 def _print_task(screen: Screen, detail: TaskDetail) -> None:
@@ -185,7 +199,7 @@ def _print_task(screen: Screen, detail: TaskDetail) -> None:
         for line in detail.trials
     ]
     header = ["trial", "configuration", "outcome", "reason", "attempt", "score"]
-    screen.table(Table(counted(len(rows), "trial"), header, rows), words=4)
+    screen.table(Table(counted(len(rows), "trial"), header, rows, words=4))
 
 
 def _decoded(transcript: Transcript) -> dict[str, Any]:

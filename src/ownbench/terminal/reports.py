@@ -1,31 +1,11 @@
-"""The leaderboard and the estimate."""
+"""The estimate and the audit."""
 
-from collections.abc import Collection
-
-from ownbench.analysis import Audit, Report
+from ownbench.analysis import Audit
 from ownbench.analysis.formats import UNKNOWN, dollars
 from ownbench.analysis.parts import Table
-from ownbench.analysis.sweep_tables import sweep_sentences, sweep_table
-from ownbench.analysis.tables import footing, heading, tables
 from ownbench.running import Estimate
 from ownbench.terminal.screen import Screen
 from ownbench.text import counted
-
-
-def print_report(report: Report) -> None:
-    screen = Screen()
-    screen.line(heading(report), "bold")
-    for table in tables(report):
-        screen.table(table)
-    for sweep in report.sweeps:
-        screen.table(sweep_table(sweep), words=2)
-        screen.line()
-        for sentence in sweep_sentences(sweep):
-            screen.line(sentence)
-    _print_notes(screen, report.notes)
-    if last_words := footing(report):
-        screen.line()
-        screen.line(last_words, "dim")
 
 
 def print_estimate(estimate: Estimate) -> None:
@@ -61,7 +41,7 @@ def print_estimate(estimate: Estimate) -> None:
     screen.table(
         Table("", ["configuration", "to run", "reused", "likely cost", "at worst", "tokens a reply"], rows)
     )
-    _print_notes(screen, estimate.notes)
+    screen.notes(estimate.notes)
     total = estimate.estimated_cost_usd
     cost = "at a cost that is not wholly known" if total is None else f"for about {dollars(total)}"
     screen.line()
@@ -79,11 +59,4 @@ def print_audit(audit: Audit) -> None:
     unread = (
         [f"{counted(audit.missing, 'trial')} could not be audited. Run this again."] if audit.missing else []
     )
-    _print_notes(screen, [*unread, *audit.notes, f"These audits cost {dollars(audit.judge_cost_usd)}."])
-
-
-def _print_notes(screen: Screen, notes: Collection[str]) -> None:
-    if notes:
-        screen.line()
-    for note in notes:
-        screen.note(f"• {note}")
+    screen.notes([*unread, *audit.notes, f"These audits cost {dollars(audit.judge_cost_usd)}."])

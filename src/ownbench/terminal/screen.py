@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import msgspec
 import rich.box
@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from ownbench.analysis.parts import Table
+from ownbench.analysis.parts import Page, Table
 from ownbench.text import printable
 
 _GAP = 2
@@ -36,8 +36,31 @@ class Screen:
         self.line(title, "bold")
         self.line(body)
 
-    def table(self, table: Table, *, words: int = 1) -> None:
-        """One that is too wide goes on in a second table. The first `words` columns are set left."""
+    def notes(self, notes: Collection[str]) -> None:
+        if notes:
+            self.line()
+        for note in notes:
+            self.note(f"• {note}")
+
+    def sentences(self, sentences: Collection[str]) -> None:
+        if sentences:
+            self.line()
+        for sentence in sentences:
+            self.console.print(Text(printable(sentence)))
+
+    def page(self, page: Page) -> None:
+        self.line(page.heading, "bold")
+        self.sentences(page.verdict)
+        for table in page.tables:
+            if table.rows:
+                self.table(table)
+        self.notes(page.notes)
+        if page.footing:
+            self.line()
+            self.line(page.footing, "dim")
+
+    def table(self, table: Table) -> None:
+        """One that is too wide goes on in a second table."""
         self.line()
         if table.title:
             self.line(table.title, "bold")
@@ -53,7 +76,7 @@ class Screen:
                 header_style="dim",
             )
             for at in chosen:
-                side: rich.console.JustifyMethod = "left" if at < words else "right"
+                side: rich.console.JustifyMethod = "left" if at < table.words else "right"
                 drawn.add_column(
                     Text(printable(table.header[at])), justify=side, max_width=widths[at], overflow="fold"
                 )
@@ -62,6 +85,7 @@ class Screen:
             if number:
                 self.line()
             self.console.print(drawn)
+        self.sentences(table.remarks)
 
     def _fitting(self, widths: list[int]) -> Iterator[list[int]]:
         chosen = [0]

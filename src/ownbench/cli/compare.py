@@ -1,0 +1,20 @@
+import click
+
+from ownbench.cli.shared import by_option, page_options, print_document, suite_argument
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@suite_argument
+@by_option
+@page_options
+def compare(a: str, b: str, suite: str | None, by: str, form: str) -> None:
+    """Say whether two configurations differ by more than noise.
+
+    A and B are names. NAME@RUN is one as it was in an earlier run, and NAME@previous as it was before its
+    last change. SUITE is the one last run unless named.
+    """
+    from ownbench import api
+
+    print_document(api.compare(a, b, suite, by=by), form)
