@@ -81,7 +81,7 @@ def trial_lines(store: Store, results: Results, task_id: str | None = None) -> I
     for column in results.columns:
         config = column.config
         route = config.route and msgspec.json.encode(config.route).decode()
-        setup = {name: getattr(config, name) for name in SETUP} | {"route": route}
+        setup: dict[str, Any] = {name: getattr(config, name) for name in SETUP} | {"route": route}
         for cell in column.cells:
             task = cell.task
             if task_id not in (None, task.id):
