@@ -16,7 +16,7 @@ FROM quiz-base:1
 COPY question.txt /workspace/
 COPY grade/ /grade/
 COPY mark.sh /opt/
-RUN chmod 700 /grade && useradd -m -s /bin/bash agent && chown -R agent:agent /workspace
+RUN chmod 700 /grade && useradd -m -u 1200 -s /bin/bash agent && chown -R 1200:1200 /workspace
 USER agent
 WORKDIR /workspace
 """
@@ -150,6 +150,20 @@ def test_final_counts_the_last_step_and_a_step_that_was_never_tried_is_not_guess
     found = grades(project, scripts, status=3)
     assert scores(found) == {"half": 0, "late": None}
     assert agents_trials(project) == 2
+
+
+def test_a_program_that_crashes_before_any_work_is_missing_though_its_step_brought_files(project):
+    in_steps(project)
+    project.write("evals/tasks/greet/steps/first/workdir/given", "")
+    (project.root / "evals/tasks/greet/steps/first/solution/solve.sh").unlink()
+    project.configure(broken={"harness": "command", "command": ["false"]})
+    assert project.standings("run", "-c", "broken", status=3)["broken"]["missing"] == 1
+
+
+def test_with_an_image_and_no_dockerfile_the_environments_files_are_in_the_working_folder(project):
+    files = {"environment/seed": "hello\n", "solution/solve.sh": "cp seed out"}
+    harbor_task(project, "a", '[environment]\ndocker_image = "python:3"\nworkdir = "/app"', None, files)
+    assert passers(grades(project, {"reference": None})) == {"reference"}
 
 
 def test_each_step_is_a_new_conversation_with_its_own_time(project, server):

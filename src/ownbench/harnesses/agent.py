@@ -134,7 +134,11 @@ class Agent(Harness):
             session.clock.limit = session.clock.seconds + (seconds := stage.timeout or usual_seconds)
             session.env, session.log, session.breach = dict(usual_env), "", None
             await room.box.run(["mkdir", "-p", room.box.places.app], seconds=None, folder="/")
+            # The first stage's own files would pass for work, and make a program's crash count as a 0.
+            given = await room.listing() if stage.files and not logs else None
             await self._work(room.box, stage.allow_hosts, session, seconds)
+            if session.stumble and given and given == await room.listing():
+                session.failure = session.stumble
             logs.append(f"[{stage.name}]\n{session.log}" if stage.name else session.log)
             breaches.append(session.breach)
             return not (session.meter.halt or (session.failure and not session.breach))

@@ -90,10 +90,10 @@ class Stage(Record, frozen=True, kw_only=True):
     prompt: str
     timeout: float | None = None
     allow_hosts: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
-    """Folders of this machine's that are laid over the working folder first."""
+    files: str | None = None
+    """A folder of this machine's that is laid over the working folder first."""
     has_setup: bool = False
-    """They bring a setup.sh, which is then run."""
+    """It brings a setup.sh, which is then run."""
     health_checks: tuple[HealthCheck, ...] = ()
     min_reward: Mapping[str, float] = {}
     tests: Script | None = None
@@ -114,7 +114,7 @@ class Machine(Record, frozen=True, kw_only=True):
 
     def portable(self) -> "Machine":
         """What an agent meets, apart from the files, for which the workspace has a hash."""
-        stages = tuple(replace(stage, files=(), tests=None, solution=None) for stage in self.stages)
+        stages = tuple(replace(stage, files=None, tests=None, solution=None) for stage in self.stages)
         return Machine(stages=stages, workdir=self.workdir, user=self.user, env=self.env)
 
 

@@ -24,6 +24,8 @@ class Owners:
         self._tree = tree
         self._found = dict(self._walk())
         self._owners = dict.fromkeys(self._found, ROOT)
+        self._names: dict[str, str] = {}
+        """Of users, by their numbers."""
 
     def note(self, step: BuildStep) -> None:
         """After each step. RUN owns what it adds, and COPY also the files that it writes over."""
@@ -35,20 +37,23 @@ class Owners:
         log = self._tree / OWNERS_LOG.lstrip("/")
         if log.is_file() and not log.is_symlink():
             words = os.fsdecode(log.read_bytes()).split("\0")
-            self._owners |= {path: user_of(user) for user, path in zip(words[::2], words[1::2], strict=False)}
+            for user, what in zip(words[::2], words[1::2], strict=False):
+                (self._owners if what.startswith("/") else self._names)[what] = user_of(user)
             log.unlink()
 
     def rights(self, user: str) -> Rights:
         """Groups are not followed, so a file that only a group may read is sealed."""
         if user == ROOT:
             return Rights()
+        name = self._names.get(user, user)
+        spellings = {name, *(number for number, each in self._names.items() if each == name)}
         writable, sealed = set(), set()
         for path, status in self._found.items():
             if stat.S_ISLNK(status.st_mode):
                 continue
             reading = stat.S_IXOTH if stat.S_ISDIR(status.st_mode) else stat.S_IROTH
             if (
-                self._owners[path] == user
+                self._owners[path] in spellings
                 or status.st_mode & (stat.S_IWOTH | reading) == stat.S_IWOTH | reading
             ):
                 writable.add(path)

@@ -58,8 +58,8 @@ async def _begin(room: Room, stage: Stage) -> str | None:
     """Why the stage cannot start, if it cannot."""
     of_stage = f" of {stage.name}" if stage.name else ""
     try:
-        for folder in stage.files:
-            await room.upload(folder, room.box.places.app)
+        if stage.files:
+            await room.upload(stage.files, room.box.places.app)
     except OSError as error:
         return f"the files{of_stage} could not be put in place: {error}"
     if stage.has_setup:
@@ -84,6 +84,8 @@ def as_diff(state: State, original: Path | None) -> bytes:
     """For people and the audit to read. Grading uses the state itself."""
     shown = bytearray()
     for entry in sorted(state.entries, key=lambda entry: entry.path):
+        if b"/.git/" in entry.path:
+            continue
         old, new = b"a" + entry.path, b"/dev/null" if entry.mode is None else b"b" + entry.path
         before = _original(original, entry.path)
         texts = (before or b"", entry.content)

@@ -50,7 +50,11 @@ class Room:
 
     async def mark(self) -> None:
         """Changes are measured from here."""
-        self._before = json.loads(await self._carry("listing", skipped=_NEVER_CARRIED))
+        self._before = await self.listing()
+
+    async def listing(self) -> object:
+        """Two are equal if no file has changed between them."""
+        return json.loads(await self._carry("listing", skipped=_NEVER_CARRIED))
 
     async def state(self) -> State:
         """This first ends every process, so that nothing changes meanwhile."""

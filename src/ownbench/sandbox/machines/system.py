@@ -13,7 +13,7 @@ from ownbench.sandbox.machines.room import OWN
 
 STAND_INS = "/env/stand-ins"
 OWNERS_LOG = f"{OWN}/owners"
-"""Each `chown` adds pairs of a user and a path, all ended by zero bytes."""
+"""Pairs of a user and either its number or a path that it is given. Each word ends in a zero byte."""
 
 _IN_THE_PRIVATE_PYTHON = ("python3", "python3-pip", "python3-venv", "python3-dev", "python-is-python3")
 _NOT_MISSED = ("ca-certificates", "tzdata", "locales", "apt-utils", "sudo")
@@ -38,18 +38,21 @@ for word do
   find "$(realpath -- "$word")" $depth -printf "$user\\\\0%p\\\\0" >>{OWNERS_LOG} || exit
 done
 """
-_USERADD = """\
-home= user=
+_USERADD = f"""\
+home= user= uid=
 while [ $# -gt 0 ]; do
   case $1 in
     -d | --home | --home-dir) home=$2; shift ;;
-    -[cgGsu] | -[a-z]*[gGsu] | --shell | --uid | --gid | --gecos | --groups | --ingroup | --comment) shift ;;
+    -u | -[a-z]*u | --uid) uid=$2; shift ;;
+    --uid=*) uid=${{1#*=}} ;;
+    -[cgGs] | -[a-z]*[gGs] | --shell | --gid | --gecos | --groups | --ingroup | --comment) shift ;;
     -*) ;;
-    *) user=${user:-$1} ;;
+    *) user=${{user:-$1}} ;;
   esac
   shift
 done
-mkdir -p "${home:=/home/$user}" && chown "$user" "$home"
+[ -z "$uid" ] || printf '%s\\0' "$user" "$uid" >>{OWNERS_LOG}
+mkdir -p "${{home:=/home/$user}}" && chown "$user" "$home"
 """
 _IDLE = ("groupadd", "addgroup", "usermod", "chgrp", "update-ca-certificates", "locale-gen")
 

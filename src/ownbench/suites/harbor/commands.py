@@ -8,7 +8,7 @@ _APT_INSTALL = re.compile(r"\bapt(?:-get)?\s[^;&|\n]*?\binstall\s([^;&|\n#]*)")
 _NOT_A_PACKAGE = re.compile(r"(?<!\S)(?:-[ot]\s+\S+|-\S+|\d?>\s*\S*)")
 _CHANGES_THE_SYSTEM = re.compile(
     rf"{_START}(?:apk|dnf|yum|microdnf|zypper|pacman|dpkg|add-apt-repository|apt-key|update-alternatives"
-    r"|conda|mamba|sudo|su|setfacl|make install)\s"
+    r"|conda|mamba|sudo|su|setfacl|make install|install\s[^;&|\n]*-[og])\s"
     r"|\b(?:curl|wget)\s[^;&\n]*\|[^;&\n]*\b(?:ba)?sh\b"
     r"|(?:>|\s-[oOC])\s*/(?:usr|s?bin|lib)/"
     rf"|{_START}(?:ln|cp|mv|install|mkdir|chmod|touch|tee)\s[^;&|\n]*(?<=\s)/(?:usr|s?bin|lib)/\S*\s*(?:$|[;&|])",

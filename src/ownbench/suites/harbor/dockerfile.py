@@ -4,7 +4,6 @@ import io
 import json
 import posixpath
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -72,18 +71,22 @@ class Reader:
             raise InputError("has no FROM line. Add one.", name)
         context = file.parent if tag else self._context(lines, file.parent)
         for line in lines:
-            self._attempt(line, lambda line: self._follow(line, context))
+            self._attempt(line, context)
         self.recipes.append(Recipe(text, str(context), tag))
 
-    def start_from(self, image: str, place: str) -> None:
-        """For a task that has no Dockerfile."""
-        self._attempt(_Line("FROM", image, place), self._from)
-        self.recipes.append(Recipe(f"FROM {image}\n", ""))
+    def start_from(self, image: str, workdir: str | None, folder: Path, place: str) -> None:
+        """For a task that has no Dockerfile. Any files in `folder` go into the working folder."""
+        context = str(folder) if folder.is_dir() else ""
+        written = {"FROM": image, "WORKDIR": workdir, "COPY": context and ". ."}
+        lines = [_Line(word, value, place) for word, value in written.items() if value]
+        for line in lines:
+            self._attempt(line, folder)
+        self.recipes.append(Recipe("".join(f"{line.word} {line.value}\n" for line in lines), context))
 
-    def _attempt(self, line: _Line, follow: Callable[[_Line], None]) -> None:
+    def _attempt(self, line: _Line, context: Path) -> None:
         """Later lines are still read, for the files that they copy."""
         try:
-            follow(line)
+            self._follow(line, context)
         except _NeedsAnEngine as why:
             self.obstacle = self.obstacle or Obstacle(str(why), line.place)
         except (ValueError, IndexError):
@@ -167,6 +170,10 @@ class Reader:
                 mend = f"Give a path from {self._project.name_of(context)}."
                 raise InputError(f'"{excerpt(each)}" is not there. {mend}', line.place)
             sources += [within(context, path, line.place) for path in found]
+        if self._task in sources:
+            raise InputError(
+                "this would show the agent the task's tests. Copy only what it needs.", line.place
+            )
         self.files += sources
         if ignored := ignored_among(sources, context):
             self.files.append(context / ".dockerignore")

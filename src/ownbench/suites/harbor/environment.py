@@ -24,29 +24,25 @@ class Environment(NamedTuple):
     seen: str
     """A hash of what the agent finds there."""
     files: dict[Path, str]
-    uploads: tuple[str, ...]
-    """With an image and no Dockerfile, the folder whose files go into the working folder."""
     refusals: list[Obstacle]
 
 
 def read_environment(project: Project, consent: Consent, task: Path, settings: Table) -> Environment:
     table, name = settings.table("environment"), project.name_of(task)
     folder = within(task, task / "environment", name)
-    reader, workdir, upload = Reader(project, consent, task), table.get("workdir", str) or None, None
+    reader = Reader(project, consent, task)
+    workdir = str(Path("/", written)) if (written := table.get("workdir", str)) else None
     found = [path for path in (folder / "Dockerfile", task / "Dockerfile") if path.is_file()]
     if found:
         reader.read(within(task, found[0], name))
     else:
         image = table.get("docker_image", str)
-        reader.start_from(image or _USUAL_IMAGE, table.place("docker_image"))
         workdir = workdir or (None if image else _USUAL_WORKDIR)
-        upload = folder if folder.is_dir() else None
-    if workdir:
-        workdir = str(Path("/", workdir))
-        if is_the_hosts(workdir) and not reader.obstacle:
-            problem = f"{workdir} is in the system's folders. Use Docker or Podman, or move it to /app."
-            reader.obstacle = Obstacle(problem, table.place("workdir"))
-    files = {path: project.digest_of(path) for path in (*reader.files, *filter(None, [upload]))}
+        reader.start_from(image or _USUAL_IMAGE, workdir, folder, table.place("docker_image"))
+    if workdir and is_the_hosts(workdir) and not reader.obstacle:
+        problem = f"{workdir} is in the system's folders. Use Docker or Podman, or move it to /app."
+        reader.obstacle = Obstacle(problem, table.place("workdir"))
+    files = {path: project.digest_of(path) for path in reader.files}
     texts = [recipe.dockerfile for recipe in reader.recipes]
     user = user_of(settings.table("agent").get("user", str) or reader.user)
     closed = {
@@ -65,7 +61,7 @@ def read_environment(project: Project, consent: Consent, task: Path, settings: T
     )
     seen = digest((texts, [content for path, content in files.items() if path not in closed | set(found)]))
     refusals = [*_refusals(project, task, settings), *filter(None, [reader.entrypoint])]
-    return Environment(build, workdir, seen, files, (str(upload),) if upload else (), refusals)
+    return Environment(build, workdir, seen, files, refusals)
 
 
 def _is_closed(step: BuildStep, steps: list[BuildStep], user: str) -> bool:

@@ -68,7 +68,7 @@ class Stages:
             prompt=self._prompt(folder / "instruction.md"),
             timeout=timeout,
             allow_hosts=hosts or (),
-            files=files,
+            files=files[0] if files else None,
             has_setup=any(Path(each, "setup.sh").is_file() for each in files),
             health_checks=health_checks(tables[-1]) if name else (),
             min_reward=_min_reward(tables[-1]) if name else {},

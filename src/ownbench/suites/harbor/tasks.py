@@ -47,7 +47,7 @@ def read_task(project: Project, path: Path, task_id: str) -> tuple[Task, dict[Pa
         grading=Grading("verifier", options, {".": str(folder)}),
         grade_key=digest(("verifier", options, machine.build.content, scripts)),
         workspace=Workspace(
-            tree=digest((environment.seen, [content(*stage.files) for stage in stages])),
+            tree=digest((environment.seen, [stage.files and content(stage.files) for stage in stages])),
             limits=_limits(settings.table("environment")),
             machine=machine,
         ),
@@ -67,11 +67,7 @@ def _machine(
         project, consent, folder, settings, "".join(recipe.dockerfile for recipe in build.recipes)
     )
     first, *later = reader.read()
-    first = replace(
-        first,
-        files=(*environment.uploads, *first.files),
-        health_checks=(*health_checks(table), *first.health_checks),
-    )
+    first = replace(first, health_checks=(*health_checks(table), *first.health_checks))
     env = reader.variables.under(table)
     refusals = [*environment.refusals, *reader.variables.refusals, *reader.refusals]
     return Machine(
