@@ -12,18 +12,22 @@ from ownbench.stats.noise import repeat_noise
 from ownbench.stats.paired import ALPHA, FEWEST_TASKS, Paired, holm, is_decided, paired
 from ownbench.stats.passes import pass_at, pass_hat
 from ownbench.stats.planning import Variation, detectable_gap, effective_tasks, observed_variation
+from ownbench.stats.sequential import Evidence, cut_off, finished, shares, stop_of, until_decided
 
 __all__ = [
     "ALPHA",
     "FEWEST_TASKS",
+    "Evidence",
     "Floats",
     "Interval",
     "Paired",
     "Variation",
     "beta_interval",
     "bootstrap_interval",
+    "cut_off",
     "detectable_gap",
     "effective_tasks",
+    "finished",
     "holm",
     "is_decided",
     "is_lopsided",
@@ -32,5 +36,8 @@ __all__ = [
     "pass_at",
     "pass_hat",
     "repeat_noise",
+    "shares",
+    "stop_of",
+    "until_decided",
     "weighted_mean",
 ]

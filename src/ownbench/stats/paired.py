@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 from ownbench.stats.intervals import Floats, Interval, weighted_mean
 from ownbench.stats.sign_flips import ROUNDING, sign_flip
 
-Method = Literal["pseudo-task", "sign-flip"]
+Method = Literal["pseudo-task", "sign-flip", "sequential"]
 
 ALPHA = 0.05
 FEWEST_TASKS = 10
