@@ -1,4 +1,5 @@
 import glob
+import json
 import struct
 import zlib
 
@@ -174,3 +175,36 @@ def test_a_golden_task_is_graded_though_the_agent_changes_one_of_its_files(shop)
     found = grades(shop.project, {"tidy": f"grep -q wrong file-1.txt && {FIX}; echo Done >> file-1.txt"})
 
     assert passers(found) == {"tidy"}
+
+
+@pytest.mark.parametrize("tasks", ["tasks.csv", "tasks.json", "tasks.yaml"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "year,height\n2023,1\n"),
+        ("a.csv", "question,answer\nIs this a task?,no\n"),
+        ("a.json", '{"from": "a sender"}'),
+        ("a.json", "{broken"),
+        ("a.yaml", "port: 80"),
+    ],
+)
+def test_a_tasks_file_in_the_suites_folder_is_not_read_as_tasks(project, load, tasks, name, content):
+    project.write(f"suite/{name}", content)
+    as_csv, as_json = f"prompt,answer,files\np,7,{name}\n", json.dumps([task([name])])
+    project.write(f"suite/{tasks}", as_csv if tasks.endswith(".csv") else as_json)
+
+    assert [each.files[0].name for each in load("suite").tasks] == [name]
+
+
+def test_a_truth_in_the_suites_folder_is_not_blamed_for_a_slip_in_its_task(project, load):
+    project.write("suite/a.json", '[{"arm": 1, "height": 2}]')
+    with pytest.raises(InputError, match="If the file is not tasks, start its name"):
+        load("suite")
+
+    fields = {"prompt": "Read.", "grader": {"table": {"truth": "a.json", "kye": "arm"}}}
+    project.write("suite/tasks.json", json.dumps([fields]))
+    with pytest.raises(InputError, match='unknown key "kye"'):
+        load("suite")
+
+    project.write("suite/tasks.json", json.dumps([fields]).replace("kye", "key"))
+    assert [each["ok"] for each in project.json("check", "suite")["tasks"]] == [True]

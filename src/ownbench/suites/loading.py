@@ -1,5 +1,6 @@
 """From a file or a folder to a suite."""
 
+import contextlib
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from ownbench.suites.fields import ALIASES, DOCUMENT_KEYS, canonical
 from ownbench.suites.project import SETTINGS_FILE, Project, expanded, is_there
 from ownbench.suites.rows import Columns
 from ownbench.suites.selection import filtered_rows
-from ownbench.suites.tasks import TaskMaker
+from ownbench.suites.tasks import NO_PROMPT, TaskMaker
 from ownbench.tabular import TABLE_FORMATS, format_of, keyed_row, read_table
 from ownbench.validation import Section, as_cell, convert, place_of, reject_unknown, require_mapping
 
@@ -41,15 +42,7 @@ def load_suite(
         mend = "Name a suite, or run: ownbench init" if path == project.default_suite else "Check the path."
         raise InputError(f"there is no such file or folder. {mend}", name)
     loader = _Loader(project, reading, unreadable)
-    by_file: dict[Path, list[Task]] = {}
-    documents = {
-        file: read_documents(file, project.name_of(file)) if format_of(file) in DOCUMENT_FORMATS else []
-        for file in suite_files(path)
-    }
-    # A file that another one names is not also read for itself, so those that can name others go first.
-    for file in sorted(documents, key=lambda file: _turn(file, documents[file])):
-        if file.resolve() not in loader.files:
-            by_file[file] = loader.read(file, documents.pop(file))
+    by_file = loader.read_files(path)
     for folder, task_id in harbor.task_folders(path).items():
         by_file[folder] = loader.read_harbor(folder, task_id)
     files = {project.name_of(file): content for file, content in loader.files.items()}
@@ -81,8 +74,22 @@ def suite_files(path: Path) -> list[Path]:
     )
 
 
+def suite_sources(path: Path) -> list[Path]:
+    """Its files, and its Harbor task folders."""
+    return [*suite_files(path), *harbor.task_folders(path)]
+
+
 def _turn(file: Path, documents: list[Any]) -> tuple[bool, bool, bool]:
     return not any(map(_has_header, documents)), not documents, format_of(file) == ".json"
+
+
+def _likeliest(faults: Sequence[InputError]) -> InputError:
+    """A file without prompts may be the data of a task that could not be read."""
+    for fault in faults:
+        if not fault.problem.startswith((NO_PROMPT, _NO_TASKS)):
+            return fault
+    mend = 'If the file is not tasks, start its name or its folder\'s with "_".'
+    return InputError(f"{faults[0].problem} {mend}", faults[0].place)
 
 
 def _has_header(document: Any) -> bool:
@@ -145,6 +152,38 @@ class _Loader:
         self._reading = reading
         self._unreadable = unreadable
 
+    def read_files(self, path: Path) -> dict[Path, list[Task]]:
+        """A file that another one names is not tasks, and that is known only when all have been tried."""
+        documents: dict[Path, list[Any]] = {file: [] for file in suite_files(path)}
+        for file in (file for file in documents if format_of(file) in DOCUMENT_FORMATS):
+            with contextlib.suppress(InputError):  # `read` meets it again
+                documents[file] = read_documents(file, self._project.name_of(file))
+        tried: dict[Path, tuple[_Loader, list[Task] | InputError]] = {}
+        named: set[Path] = set()
+        # Those that are likeliest to name others go first, which saves trying most of the others.
+        for file in sorted(documents, key=lambda file: _turn(file, documents[file])):
+            if file.resolve() not in named:
+                apart = _Loader(self._project, self._reading, None if self._unreadable is None else [])
+                try:
+                    tried[file] = apart, apart.read(file, documents.pop(file))
+                except InputError as error:
+                    tried[file] = apart, error
+                named |= apart.files.keys() - {file.resolve()}
+        by_file, faults = {}, []
+        for file, (apart, result) in tried.items():
+            if file.resolve() in named:
+                continue
+            if isinstance(result, InputError):
+                faults.append(result)
+                continue
+            by_file[file] = result
+            self.files |= apart.files
+            if self._unreadable is not None:
+                self._unreadable += apart._unreadable or ()
+        if faults:
+            raise _likeliest(faults) if path.is_dir() else faults[0]
+        return by_file
+
     def read(self, file: Path, documents: list[Any]) -> list[Task]:
         name = self._project.name_of(file)
         if format_of(file) not in _FORMATS:
@@ -153,6 +192,7 @@ class _Loader:
             if tasks := self._from_table(file, Section(""), file.parent):
                 return tasks
             raise InputError(_NO_TASKS, name)
+        documents = documents or read_documents(file, name)
         self.files[file.resolve()] = self._project.digest_of(file)
         return [task for document in documents for task in self._from_document(document, file, name)]
 

@@ -22,6 +22,8 @@ from ownbench.validation import (
     convert,
 )
 
+NO_PROMPT = "this task has no prompt."
+
 
 class TaskMaker:
     """Makes the tasks of one file, which share its defaults."""
@@ -130,7 +132,7 @@ class TaskMaker:
         if not prompt:
             hint = _or_a_column("prompt", values.get("metadata"))
             header = " A table needs a header row." if hint else ""
-            raise InputError(f'this task has no prompt. Give it a "prompt"{hint}.{header}')
+            raise InputError(f'{NO_PROMPT} Give it a "prompt"{hint}.{header}')
         found["prompt"] = prompt
         return found
 
