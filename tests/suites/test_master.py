@@ -64,7 +64,9 @@ def test_scans_go_to_the_id_that_they_are_named_after(project, lay):
             "index.png",
             "70.png",
             "[17].png",
-        ]
+            "7/Thumbs.db",
+        ],
+        spare_scans=True,
     )
     assert {name: sorted(files) for name, files in scans_of(project).items()} == {
         "7": ["7/front.png", "plot7.png", "sheet 7 (2).png"],
@@ -94,6 +96,7 @@ def test_correcting_a_cell_regrades_that_task_alone(project, lay):
     ("change", "words"),
     [
         ({"scans": ["7.png"]}, 'master.csv:4: no scan is named after plot "17"'),
+        ({"scans": ["7.png", "17.png", "IMG_0007.JPG", "a.txt"]}, "IMG_0007.JPG: no plot is in its name"),
         ({"scans": ["7.png", "plot 7 and 17.png"]}, 'has both "7" and "17"'),
         ({"rows": ROWS + ",2020,4,west\n"}, "master.csv:5: this row has no plot"),
         ({"task_per": "plto"}, 'there is no column "plto". Did you mean "plot"?'),

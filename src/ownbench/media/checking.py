@@ -14,10 +14,6 @@ from ownbench.media.cache import cached
 from ownbench.records import Attachment, Size, path_digest
 from ownbench.tabular import read_text
 
-_IMAGE_ENDINGS = {
-    *(".jpg", ".jpeg", ".png", ".gif", ".webp", ".tif", ".tiff"),
-    *(".bmp", ".heic", ".heif", ".avif", ".jp2"),
-}
 _TEXT_ENDINGS = {".txt", ".md", ".csv", ".tsv", ".json", ".jsonl", ".yaml", ".yml", ".xml", ".html"}
 _COARSEST_CLOCK = 2
 """Seconds, among file systems."""
@@ -78,7 +74,7 @@ def _read(path: Path) -> list[Attachment]:
                 file, media_type=formats.PDF, sizes=tuple(sizes), text_bytes=text_bytes, pdf_bytes=len(clean)
             )
         ]
-    if ending == ".pdf" or ending in _IMAGE_ENDINGS:
+    if ending == ".pdf" or ending in formats.IMAGE_ENDINGS:
         what = "a PDF" if ending == ".pdf" else "an image"
         if data.startswith(b"version https://git-lfs"):
             raise InputError(f"is a Git LFS pointer, not {what}. Run: git lfs pull")

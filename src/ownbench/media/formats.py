@@ -11,6 +11,10 @@ JPEG, PNG, PDF, TEXT, OTHER = (
 )
 ENDINGS = {JPEG: (".jpg", ".jpeg"), PNG: (".png",), PDF: (".pdf",)}
 """The truthful endings of a name. The first is given to a file that has none of them."""
+IMAGE_ENDINGS = {
+    *(".jpg", ".jpeg", ".png", ".gif", ".webp", ".tif", ".tiff"),
+    *(".bmp", ".heic", ".heif", ".avif", ".jp2"),
+}
 
 MOST_BYTES = 100 << 20
 MOST_PIXELS = 120_000_000

@@ -93,7 +93,7 @@ def _matches(project: Project, entry: str, folder: Path, place: str) -> dict[Pat
             tops = [top for top in matched if not _LITTER.fullmatch(top.name)]
         else:
             continue
-        paths = sorted((path for top in tops for path in _files_under(base, top)), key=natural_order)
+        paths = sorted((path for top in tops for path in files_under(base, top)), key=natural_order)
         if paths:
             return {Path(os.path.realpath(base / path)): path for path in paths}
         if tops:
@@ -103,7 +103,7 @@ def _matches(project: Project, entry: str, folder: Path, place: str) -> dict[Pat
     raise InputError(f'"{excerpt(entry, 200)}" {problem}. Give a path from {tried}.', place)
 
 
-def _files_under(base: Path, top: Path) -> list[Path]:
+def files_under(base: Path, top: Path) -> list[Path]:
     if not (base / top).is_dir():
         return [top]
 

@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from ownbench.errors import InputError, suggestion
+from ownbench.media.formats import IMAGE_ENDINGS
 from ownbench.records import Task
-from ownbench.suites.attachments import natural_order
+from ownbench.suites.attachments import files_under, natural_order
 from ownbench.suites.project import Project
+from ownbench.suites.scan_names import ScanNames
 from ownbench.suites.selection import filtered_rows
 from ownbench.text import column_key
 from ownbench.validation import Section, as_cell, convert, place_of
 
-KEYS = ("task_per", "scans", "prompt")
+KEYS = ("task_per", "scans", "spare_scans", "prompt")
 """What such a file takes beyond the usual."""
 _FILLED = ("prompt", "title", "category")
 _FROM_COLUMNS = ("title", "category", "difficulty", "tags", "points", "human_minutes", "notes", "date")
@@ -152,39 +154,26 @@ class Master:
         folder = self._project.locate(self._given(str, "scans"), self._folder, place)
         if not folder.is_dir():
             raise InputError('scans is one folder. Name single files under "files".', place)
-        finder = _IdFinder(names)
+        finder = ScanNames(names, self.column)
         found: dict[str, list[Path]] = {}
-        for path in sorted(filter(Path.is_file, folder.rglob("*")), key=natural_order):
-            parts = path.relative_to(folder).with_suffix("").parts
-            if not any(part.startswith(".") for part in parts):
-                owners = finder.owners(parts)
-                if len(owners) > 1:
-                    raise InputError(
-                        f'its name has both "{owners[0]}" and "{owners[1]}". Start it with its id.',
-                        self._project.name_of(path),
-                    )
-                for owner in owners:
-                    found.setdefault(owner, []).append(path)
-        return found
-
-
-class _IdFinder:
-    def __init__(self, names: Sequence[str]) -> None:
-        self._names = {name.casefold(): name for name in names}
-        if len(self._names) < len(names):
-            twin = next(name for name in names if self._names[name.casefold()] != name)
+        spare = []
+        for path in sorted(files_under(folder, Path()), key=natural_order):
+            owners = finder.owners(path.with_suffix("").parts)
+            if len(owners) > 1:
+                raise InputError(
+                    f'its name has both "{owners[0]}" and "{owners[1]}". Start it with its id.',
+                    self._project.name_of(folder / path),
+                )
+            if owners:
+                found.setdefault(owners[0], []).append(folder / path)
+            elif path.suffix.lower() in (*IMAGE_ENDINGS, ".pdf"):
+                spare.append(self._project.name_of(folder / path))
+        # A task that lacks one of its sheets still runs, and every model is paid to fail it.
+        if spare and not self._given(bool, "spare_scans", False):
+            more = f" Nor will {len(spare) - 1:,} more." if len(spare) > 1 else ""
             raise InputError(
-                f'"{twin}" and "{self._names[twin.casefold()]}" differ only in case. Spell them alike.'
+                f"no {self.column} is in its name, so no task will get it.{more} "
+                'Start it with its id, or add "spare_scans: true" to the suite.',
+                spare[0],
             )
-        longest_first = "|".join(map(re.escape, sorted(self._names, key=len, reverse=True)))
-        # An id stands apart from letters and digits, except that a number may follow a word, as in tree12.
-        self._pattern = re.compile(rf"(?:(?<![^\W_])|(?<=[^\W\d_])(?=\d))({longest_first})(?![^\W_])")
-
-    def owners(self, parts: Sequence[str]) -> list[str]:
-        """The outermost name that has an id decides. One that starts the name beats any after it."""
-        for part in map(str.casefold, parts):
-            if first := self._pattern.match(part):
-                return [self._names[first[1]]]
-            if found := self._pattern.findall(part):
-                return [self._names[each] for each in dict.fromkeys(found)]
-        return []
+        return found
