@@ -6,8 +6,8 @@ import signal
 
 import pytest
 
+from ownbench.places import cache_path
 from ownbench.records import new_id
-from ownbench.sandbox.folders import cache_path
 from tests.support.boxes import eventually, running
 from tests.support.shop import FIX
 

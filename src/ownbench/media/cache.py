@@ -1,12 +1,12 @@
 """What took long to work out, kept on disk. Without a cache that can be written, it is worked out again."""
 
 import contextlib
-import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from ownbench.places import cache_path
 from ownbench.records import digest, new_id
 
 _VERSION = 2
@@ -18,8 +18,7 @@ _finding_a_lock = threading.Lock()
 def cached(key: object, make: Callable[[], bytes]) -> bytes:
     """Attempts that start together wait for the first of them."""
     name = digest((_VERSION, key))
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "ownbench")
-    path = Path(os.environ.get("OWNBENCH_CACHE") or usual).expanduser() / "media" / name
+    path = cache_path() / "media" / name
     with _finding_a_lock:
         lock = _locks.setdefault(name, threading.Lock())
     with lock:

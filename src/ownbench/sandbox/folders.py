@@ -9,13 +9,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from ownbench.places import cache_path
 from ownbench.records import new_id
 from ownbench.sandbox.protocol import SandboxError
-
-
-def cache_path() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "ownbench")
-    return Path(os.environ.get("OWNBENCH_CACHE") or usual).expanduser().resolve()
 
 
 def cache_folder(*parts: str) -> Path:

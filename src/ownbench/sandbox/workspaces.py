@@ -8,13 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ownbench.places import cache_path
 from ownbench.records import Workspace, digest, new_id
 from ownbench.sandbox import source
 from ownbench.sandbox.box import Box, open_box, places_in
 from ownbench.sandbox.changes import Base
 from ownbench.sandbox.choosing import Chooser
 from ownbench.sandbox.environment import OFFLINE, environment
-from ownbench.sandbox.folders import cache_folder, cache_path, copy, locked, remove, run_scratch
+from ownbench.sandbox.folders import cache_folder, copy, locked, remove, run_scratch
 from ownbench.sandbox.host import host_tools
 from ownbench.sandbox.layers import underlying
 from ownbench.sandbox.machines.pool import Machines
