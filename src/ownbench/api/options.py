@@ -7,14 +7,16 @@ from typing import Any, TypedDict, Unpack
 
 from msgspec.structs import replace
 
+from ownbench.api.origins import origin_of
 from ownbench.errors import InputError, suggestion
 from ownbench.functions import UserFunction
 from ownbench.harnesses import HARNESSES
-from ownbench.records import Amount, Config, Count, Reading, Suite, digest
+from ownbench.records import Amount, Config, Count, Natural, Origin, Reading, Suite, digest
 from ownbench.running import Order
 from ownbench.stats import FEWEST_TASKS
 from ownbench.suites import Configs, Project, load_suite, make_suite, select, sweeps
 from ownbench.suites.sweep_checks import check_sweep
+from ownbench.text import excerpt
 from ownbench.validation import as_data, convert
 
 SuiteLike = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
@@ -48,6 +50,10 @@ class RunOptions(GradeOptions, total=False):
     """Keys to set on every configuration."""
     sweep: Mapping[str, str | Sequence[Any]] | None
     """Keys and their levels. Every configuration runs at each combination of them."""
+    until_decided: bool
+    """Stop as soon as the two configurations can be told apart."""
+    seed: int | None
+    """What shuffles the tasks for `until_decided`."""
 
 
 def run_order(
@@ -77,6 +83,7 @@ def run_order(
         warnings += sweep.doubts
         if len(tasks) < FEWEST_TASKS:
             warnings.append(f"A sweep names no winner on fewer than {FEWEST_TASKS} tasks.")
+    warnings = [*warnings, *_check_until_decided(configs, len(tasks), options)]
     return Order(
         command="run",
         configs=configs,
@@ -84,9 +91,20 @@ def run_order(
         tasks=tasks,
         attempts=_number(Count, options, "attempts") or max(known.attempts, sweeps.ATTEMPTS if sweep else 1),
         fresh=options.get("fresh", False),
+        until_decided=options.get("until_decided", False),
+        seed=_number(Natural, options, "seed"),
         systems=systems,
+        origin=origin_of(project, loaded, _by_name(wanted or known.names), configs, options),
         **_shared(project, loaded, warnings, options),
     )
+
+
+def configs_again(project: Project, origin: Origin) -> Sequence[Config]:
+    """What an earlier run's arguments stand for, with the project's files as they now are."""
+    settings, wanted = origin.settings or {}, origin.configs or {}
+    if factors := sweeps.read_factors(origin.sweep or {}, settings):
+        return _variants(project, wanted, settings, factors)[0].configs
+    return _configs(Configs(project, settings), wanted)[0]
 
 
 def grade_order(
@@ -99,6 +117,26 @@ def grade_order(
 
 def suite_name(project: Project, suite: SuiteLike, name: str | None) -> str:
     return project.name_of(Path(suite)) if isinstance(suite, str | os.PathLike) else name or "tasks"
+
+
+def _check_until_decided(configs: Sequence[Config], tasks: int, options: RunOptions) -> list[str]:
+    """Its warnings, unless it is refused."""
+    flag, names = "--until-decided", [config.name for config in configs]
+    if not options.get("until_decided"):
+        if options.get("seed") is not None:
+            raise InputError(f"this shuffles the tasks for {flag}. Add that, or leave this out.", "--seed")
+        return []
+    if options.get("sweep"):
+        raise InputError("a sweep cannot stop early. Leave out --sweep, and name two configurations.", flag)
+    if len(configs) != 2:
+        given = f"{len(names)} ({excerpt(', '.join(names), 100)})"
+        raise InputError(f"this takes exactly two configurations, not {given}. Name two with -c or -m.", flag)
+    if configs[0].fingerprint() == configs[1].fingerprint():
+        mend = 'To run them apart, give one a "version".'
+        raise InputError(
+            f"{names[0]} and {names[1]} are the same setup, and share their trials. {mend}", flag
+        )
+    return [f"No winner is named on fewer than {FEWEST_TASKS} tasks."] if tasks < FEWEST_TASKS else []
 
 
 def _shared(project: Project, suite: Suite, warnings: Sequence[str], options: GradeOptions) -> dict[str, Any]:

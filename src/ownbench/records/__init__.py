@@ -15,6 +15,7 @@ from ownbench.records.base import (
 from ownbench.records.config import BASELINES, NOT_IN_FINGERPRINT, Config, Effort, Quantization, Route
 from ownbench.records.grade import AUDIT, Grade, Result, Verdict
 from ownbench.records.money import FREE, Price, Usage, cost_of
+from ownbench.records.origin import Checkout, Origin
 from ownbench.records.run import Ending, Entrant, Factor, Run, Spend, Sweep, Variant
 from ownbench.records.table import REASONING, Cause, ColumnCount, TableCounts, WrongCell
 from ownbench.records.task import (
@@ -44,6 +45,7 @@ __all__ = [
     "Attempt",
     "ByHand",
     "Cause",
+    "Checkout",
     "ColumnCount",
     "Config",
     "Count",
@@ -59,6 +61,7 @@ __all__ = [
     "Limits",
     "Message",
     "Natural",
+    "Origin",
     "Outcome",
     "Positive",
     "Price",

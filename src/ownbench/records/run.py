@@ -3,8 +3,9 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from ownbench.records.base import Record
+from ownbench.records.base import Record, digest
 from ownbench.records.config import Config
+from ownbench.records.origin import Origin
 from ownbench.records.task import SuiteInfo, Task
 
 
@@ -71,11 +72,13 @@ class Ending(Record, frozen=True, kw_only=True, omit_defaults=False):
     """The configurations that did not get to try every trial."""
     stopped: dict[str, str]
     """Why a configuration was stopped, by its name."""
+    last_task: str | None = None
+    """Set if the evidence sufficed, so that the tasks whose turns come after this one were not needed."""
 
 
 class Run(Record, frozen=True, kw_only=True):
     id: str
-    command: Literal["run", "grade", "record", "audit"]
+    command: Literal["run", "grade", "record", "audit", "import"]
     started: datetime
     suite: SuiteInfo
     entrants: tuple[Entrant, ...]
@@ -85,12 +88,23 @@ class Run(Record, frozen=True, kw_only=True):
     """0 when only grading."""
     task_ids: tuple[str, ...] | None = None
     """`None` is the whole suite."""
+    origin: Origin | None = None
+    seed: int | None = None
+    """What shuffled the tasks, in a run that goes on only until its two entrants can be told apart."""
     budget_usd: float | None = None
     sandboxes: tuple[str, ...] = ()
     versions: dict[str, str]
     warnings: tuple[str, ...] = ()
     ending: Ending | None = None
     """`None` while the run goes on, and after it was killed."""
+
+    @property
+    def identities(self) -> frozenset[tuple[str, str]]:
+        return frozenset(entrant.identity for entrant in self.entrants)
+
+    def turn(self, task_id: str) -> str:
+        """Tasks are asked in order of this. Adding or removing one leaves the others' order as it was."""
+        return digest((self.seed, task_id))
 
     @property
     def audit_key(self) -> str:

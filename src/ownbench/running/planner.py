@@ -1,6 +1,7 @@
 """Working out what is already paid for, and so what is left to do."""
 
 import platform
+import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -15,11 +16,13 @@ from ownbench.functions import UserFunction
 from ownbench.graders import GRADERS
 from ownbench.harnesses import is_out_of_sight
 from ownbench.providers import provider_for
-from ownbench.records import Config, Entrant, Run, Suite, SuiteInfo, Sweep, Task, Transcript, new_id
+from ownbench.records import Config, Entrant, Origin, Run, Suite, SuiteInfo, Sweep, Task, Transcript, new_id
 from ownbench.running.files import check_files
 from ownbench.running.sandboxes import check_fit
 from ownbench.store import Store
 from ownbench.version import VERSION
+
+_SEEDS = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +35,9 @@ class Order:
     sweep: Sweep | None = None
     tasks: Sequence[Task]
     attempts: int = 0
+    origin: Origin | None = None
+    until_decided: bool = False
+    seed: int | None = None
     judge: Config | None = None
     fresh: bool = False
     rejudge: bool = False
@@ -60,6 +66,7 @@ def manifest(store: Store, order: Order) -> Run:
         series = None if order.fresh else _series(config, earlier, order.suite.info)
         entrants.append(_entrant(config, run_id if series is None else series))
     is_whole = len(order.tasks) == len(order.suite.tasks) and order.command != "record"
+    seed, doubts = _seed(order, of_this_suite)
     return Run(
         id=run_id,
         command=order.command,
@@ -70,13 +77,15 @@ def manifest(store: Store, order: Order) -> Run:
         judge=_judge(order, of_this_suite),
         attempts=order.attempts,
         task_ids=None if is_whole else tuple(task.id for task in order.tasks),
+        origin=order.origin,
+        seed=seed,
         budget_usd=order.budget,
         versions={
             "ownbench": VERSION,
             "python": platform.python_version(),
             "system": platform.platform(terse=True),
         },
-        warnings=(*order.warnings, *_twins(entrants), *check_files(order.configs, order.tasks)),
+        warnings=(*order.warnings, *doubts, *_twins(entrants), *check_files(order.configs, order.tasks)),
     )
 
 
@@ -90,6 +99,32 @@ def stored_results(store: Store, run: Run, suite: Suite) -> Results:
     if run.command == "audit":
         return msgspec.structs.replace(of_suite(store, earlier, suite), run=run)
     return of_suite(store, [*earlier, run], suite)
+
+
+def _seed(order: Order, earlier: Sequence[Run]) -> tuple[int | None, list[str]]:
+    """The seed that these two last had, since each new order is one more chance of a false winner.
+
+    Failing that, the last that either had, whose stored trials then come first.
+    """
+    if not order.until_decided:
+        return None, []
+    ours = {config.fingerprint() for config in order.configs}
+    shared, last = max(
+        (
+            (len(ours & {entrant.fingerprint for entrant in run.entrants}), run.seed)
+            for run in reversed(earlier)
+            if run.seed is not None
+        ),
+        key=lambda each: each[0],
+        default=(0, None),
+    )
+    if order.seed is None:
+        return last if shared else random.randrange(_SEEDS), []
+    doubt = (
+        f"These two have already run with seed {last}. Each new order is one more chance of a false winner, "
+        "so do not pick among the verdicts."
+    )
+    return order.seed, [doubt] if shared == len(ours) and last != order.seed and not order.fresh else []
 
 
 def _entrant(config: Config, series: str = "") -> Entrant:
