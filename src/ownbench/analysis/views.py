@@ -6,18 +6,22 @@ import numpy as np
 from msgspec.structs import replace
 
 from ownbench.analysis.results import Column, Results
+from ownbench.analysis.stops import planned_until_decided, with_standing_stops, with_stop
 from ownbench.analysis.task_list import TaskList
 from ownbench.errors import InputError, suggestion
 from ownbench.harnesses import prompt_keys, prompt_shape
-from ownbench.records import Entrant, Outcome, Run, Suite
+from ownbench.records import IMPORTED, Entrant, Outcome, Run, Suite
 from ownbench.store import Ints, Keys, Store
 
 
 def of_run(store: Store, run: Run, suite: Suite, only: Sequence[Entrant] = ()) -> Results:
     """Just the configurations, tasks and attempts that `run` asked for."""
     reader = _Reader(store, run, suite)
+    if run.command == "import":
+        return Results(suite, run, [reader.imported(entrant) for entrant in only or run.entrants])
     planned, most = reader.planned([run]), None if run.command == "record" else run.attempts
-    columns = [reader.column(entrant, planned, most).only(planned > 0) for entrant in only or run.entrants]
+    whole = (reader.column(entrant, planned, most) for entrant in only or run.entrants)
+    columns = [with_stop(column, run).only(planned > 0) for column in whole]
     return Results(suite, run, columns, sweeps=[run] if run.sweep else [])
 
 
@@ -30,14 +34,15 @@ def of_suite(store: Store, runs: Sequence[Run], suite: Suite, only: Sequence[Ent
     reader = _Reader(store, last, suite)
     columns, shown = [], set()
     for entrant in only or latest_entrants(runs):
-        planned = reader.planned([run for run in runs if entrant.identity in _identities(run)])
+        its_runs = [run for run in runs if entrant.identity in _identities(run)]
+        planned = reader.planned(its_runs)
         try:
-            column = reader.column(entrant, planned)
+            column = reader.imported(entrant) if last.command == "import" else reader.column(entrant, planned)
         except InputError:
             column = reader.empty(entrant)  # its template names a column that the suite has lost
         just_run = last.attempts and entrant.identity in _identities(last)
-        if just_run or entrant.config.is_baseline or len(column.counted):
-            columns.append(column)
+        if just_run or entrant.config.is_baseline or len(column.counted) or last.command == "import":
+            columns.append(with_standing_stops(column, its_runs))
             shown.add(entrant.identity)
     earlier = {
         entrant.config.name: run.id
@@ -132,9 +137,10 @@ class _Reader:
 
     def planned(self, runs: Sequence[Run]) -> Ints:
         planned, position = np.zeros(len(self._tasks), np.int64), self._tasks.position
-        for attempts, ids in sorted({(run.attempts, run.task_ids or ()) for run in runs if run.attempts}):
+        plain = {(run.attempts, run.task_ids or ()) for run in runs if run.attempts and run.seed is None}
+        for attempts, ids in sorted(plain):
             planned[[position[each] for each in ids if each in position] if ids else slice(None)] = attempts
-        return planned
+        return np.maximum(planned, planned_until_decided(runs, self._tasks))
 
     def column(self, entrant: Entrant, planned: Ints, most: int | None = None) -> Column:
         if (shape := prompt_shape(entrant.config)) not in self._keys:
@@ -149,6 +155,24 @@ class _Reader:
             tasks = frame.task[counted]
             counted = counted[np.arange(len(tasks)) - np.searchsorted(tasks, tasks) < most]
         return Column(entrant, self._tasks, keys.prompts, planned, frame[counted], frame[failed])
+
+    def imported(self, entrant: Entrant) -> Column:
+        """Just what the files held was planned. Attempts count from 1, however they were numbered there."""
+        if IMPORTED not in self._keys:
+            self._keys[IMPORTED] = Keys([task.id for task in self._tasks], self._grade_keys)
+        keys = self._keys[IMPORTED]
+        frame = self._store.trials.frame(entrant.identity, keys)
+        lacks = np.isnan(frame.score)
+        order = np.lexsort((lacks, frame.attempt, frame.task))
+        repeats = (np.diff(frame.task[order], prepend=-1) == 0) & (
+            np.diff(frame.attempt[order], prepend=-1) == 0
+        )
+        order = order[~(repeats & lacks[order])]  # a missing trial that was since made good
+        tasks, numbers = frame.task[order], np.zeros(len(frame), np.int32)
+        numbers[order] = np.arange(len(tasks)) - np.searchsorted(tasks, tasks) + 1
+        frame, planned = replace(frame, attempt=numbers), np.bincount(tasks, minlength=len(self._tasks))
+        counted, failed = frame[order[~lacks[order]]], frame[order[lacks[order]]]
+        return Column(entrant, self._tasks, keys.prompts, planned, counted, failed)
 
     def empty(self, entrant: Entrant) -> Column:
         nothing = self._store.trials.frame(entrant.identity, Keys((), ()))

@@ -1,7 +1,7 @@
 """Results and tasks, in and out."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,11 +14,44 @@ from ownbench.analysis import Results
 from ownbench.api.reading import SuiteName, refuse_own_files, stored_results
 from ownbench.errors import InputError
 from ownbench.exchange import Export
+from ownbench.exchange.importing import Import, import_paths
 from ownbench.records import Reading, Run, Suite
 from ownbench.store import Store, open_store
 from ownbench.suites import Project, load_suite, select
 from ownbench.suites.project import expanded
+from ownbench.text import well_formed
 from ownbench.validation import as_data
+
+
+def import_results(
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    *,
+    suite: str | None = None,
+    config: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    format: str | None = None,
+) -> Import:
+    """Add the results in files or folders to the store: all of them, or none. What it holds is not doubled.
+
+    `suite` gathers them under one name. `config` names the configuration of a file that holds just one.
+    """
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if not given or not all(map(os.fspath, given)):
+        raise InputError("there is nothing to import. Name a file or a folder.")
+    return import_paths(
+        Project.find(),
+        [expanded(os.fspath(each)) for each in given],
+        form=format,
+        suite=_name(suite, "--suite"),
+        config=_name(config, "-c"),
+        columns=columns or {},
+    )
+
+
+def _name(given: str | None, flag: str) -> str | None:
+    if given is not None and not given.strip():
+        raise InputError("is empty. Give a name.", flag)
+    return given and well_formed(given.strip())
 
 
 def export(

@@ -8,10 +8,11 @@ from pathlib import Path
 from ownbench.store import database
 from ownbench.store.frames import Flags, Frame, Ints, Keys
 from ownbench.store.packs import TOKENS
-from ownbench.store.runs import Runs
+from ownbench.store.runs import Runs, imported_name
+from ownbench.store.transactions import transaction
 from ownbench.store.trials import Trials
 
-__all__ = ["TOKENS", "Flags", "Frame", "Ints", "Keys", "Store", "open_store"]
+__all__ = ["TOKENS", "Flags", "Frame", "Ints", "Keys", "Store", "imported_name", "open_store"]
 
 
 class Store:
@@ -19,6 +20,11 @@ class Store:
         self.folder = folder
         self.runs = Runs(db)
         self.trials = Trials(db)
+        self._db = db
+
+    def transaction(self) -> contextlib.AbstractContextManager[object]:
+        """All that is written inside it is committed, or none. Other writers wait meanwhile."""
+        return transaction(self._db)
 
     def claim(self, name: str) -> contextlib.AbstractContextManager[bool]:
         return database.claim(self.folder, name)

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ownbench.records import AUDIT, Outcome, Usage
+from ownbench.store.transactions import transaction
 
 Rows = NDArray[np.void]
 Identity = tuple[str, str]
@@ -123,8 +124,7 @@ def pack_if_due(db: sqlite3.Connection) -> None:
 
 def unpack(db: sqlite3.Connection, identity: Identity) -> tuple[Rows, Rows]:
     """A configuration's trials and their grades, each in the order of writing. Unknown numbers are NaN."""
-    with db:
-        db.execute("BEGIN")  # another process may be writing
+    with transaction(db, writes=False):  # another process may be writing
         return _unpack(db, _TRIALS, identity), _unpack(db, _GRADES, identity)
 
 

@@ -4,9 +4,11 @@ import sqlite3
 from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from ownbench.records import Ending, Run, Suite, Task
 from ownbench.store import blobs
+from ownbench.store.transactions import transaction
 
 _SELECT = "SELECT manifest, ending FROM runs LEFT JOIN endings ON endings.run = runs.id"
 
@@ -16,8 +18,7 @@ class Runs:
         self._db = db
 
     def start(self, run: Run, tasks: Sequence[Task]) -> None:
-        with self._db as db:
-            db.execute("BEGIN IMMEDIATE")
+        with transaction(self._db) as db:
             db.execute(
                 "INSERT INTO runs (id, suite, manifest, tasks) VALUES (?, ?, ?, ?)",
                 (
@@ -28,9 +29,9 @@ class Runs:
                 ),
             )
 
-    def end(self, run_id: str, ending: Ending, trial_ids: Sequence[str]) -> None:
-        with self._db as db:
-            db.execute("BEGIN IMMEDIATE")
+    def end(self, run_id: str, ending: Ending, trial_ids: Sequence[str] | None) -> None:
+        """With `None`, it used just the trials that it made."""
+        with transaction(self._db) as db:
             db.execute(
                 "INSERT INTO endings VALUES (?, ?, ?)",
                 (run_id, msgspec.json.encode(ending).decode(), blobs.put(db, msgspec.json.encode(trial_ids))),
@@ -38,7 +39,14 @@ class Runs:
 
     def all(self) -> list[Run]:
         """Oldest first."""
-        return [_run(*row) for row in self._db.execute(f"{_SELECT} ORDER BY seq")]
+        runs = [_run(*row) for row in self._db.execute(f"{_SELECT} ORDER BY seq")]
+        names = {name: imported_name(name, runs) for name in {run.suite.name for run in runs}}
+        return [
+            replace(run, suite=replace(run.suite, name=names[run.suite.name]))
+            if run.command == "import"
+            else run
+            for run in runs
+        ]
 
     def graded(self) -> list[Run]:
         """Without audits, whose judge need not be the one that grades are held to."""
@@ -51,11 +59,21 @@ class Runs:
 
     def trial_ids(self, run: Run) -> list[str]:
         """The trials that a run used. For one that never ended, those that it made."""
-        if row := self._db.execute("SELECT trials FROM endings WHERE run = ?", (run.id,)).fetchone():
-            return msgspec.json.decode(blobs.get(self._db, row[0]), type=list[str])
+        row = self._db.execute("SELECT trials FROM endings WHERE run = ?", (run.id,)).fetchone()
+        used = row and msgspec.json.decode(blobs.get(self._db, row[0]), type=list[str] | None)
+        if used is not None:
+            return list(used)
         return [each for (each,) in self._db.execute("SELECT id FROM trials WHERE run = ?", (run.id,))]
+
+
+def imported_name(name: str, runs: Sequence[Run]) -> str:
+    """Imported results give way to a suite of the same name that runs here, whichever came first."""
+    taken = {run.suite.name for run in runs if run.command != "import"}
+    while name in taken:
+        name += "-imported"
+    return name
 
 
 def _run(manifest: str, ending: str | None) -> Run:
     run = msgspec.json.decode(manifest, type=Run)
-    return msgspec.structs.replace(run, ending=msgspec.json.decode(ending, type=Ending)) if ending else run
+    return replace(run, ending=msgspec.json.decode(ending, type=Ending)) if ending else run

@@ -11,6 +11,7 @@ from ownbench.records import Grade, TableCounts, Transcript, Trial, Usage, Verdi
 from ownbench.store import blobs
 from ownbench.store.frames import Frame, Keys, read_frame
 from ownbench.store.packs import Identity, pack_if_due
+from ownbench.store.transactions import transaction
 
 _COLUMNS = ", ".join(Trial.__struct_fields__)
 _ADD_TRIAL = f"INSERT INTO trials ({_COLUMNS}) VALUES ({', '.join('?' * len(Trial.__struct_fields__))})"
@@ -25,8 +26,7 @@ class Trials:
 
     def add(self, trials: Sequence[tuple[Trial, Transcript]] = (), grades: Sequence[Grade] = ()) -> None:
         """Commit all of these, or none."""
-        with self._db as db:
-            db.execute("BEGIN IMMEDIATE")
+        with transaction(self._db) as db:
             for trial, transcript in trials:
                 row = list(msgspec.structs.astuple(trial))
                 row[_USAGE] = trial.usage and msgspec.json.encode(trial.usage).decode()
@@ -47,6 +47,11 @@ class Trials:
             fields = dict(zip(Trial.__struct_fields__, row, strict=True))
             found.append(msgspec.convert(fields | {"usage": _usage(row[_USAGE])}, Trial))
         return found
+
+    def run_of(self, trial_id: str) -> str | None:
+        """The run that made a trial, if the store holds it."""
+        row = self._db.execute("SELECT run FROM trials WHERE id = ?", (trial_id,)).fetchone()
+        return str(row[0]) if row else None
 
     def any_scored(self, fingerprint: str, series: str) -> bool:
         query = "SELECT 1 FROM trials t JOIN grades ON trial = t.seq WHERE fingerprint = ? AND series = ?"

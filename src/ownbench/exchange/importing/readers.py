@@ -1,0 +1,41 @@
+"""The formats that can be imported."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ownbench.errors import InputError, suggestion
+from ownbench.exchange.importing import tables
+from ownbench.exchange.importing.protocol import Reader
+from ownbench.suites.project import is_there
+
+# The first to recognise a path reads it, so the general ones come last.
+READERS = {
+    "table": Reader(tables.recognises, tables.read),
+}
+
+
+def readable(path: Path, name: str, form: str | None) -> list[tuple[Path, str]]:
+    """The path, or else what lies in it, each with its format."""
+    if form is not None and form not in READERS:
+        raise InputError(f'unknown format "{form}". {suggestion(form, READERS)}', "--format")
+    if not is_there(path):
+        raise InputError("is not there. Check the path.", name)
+    if form and not path.is_dir():
+        return [(path, form)]
+    try:
+        found = list(_search(path, [form] if form else list(READERS)))
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror}). Check its permissions.", name) from None
+    if not found:
+        problem = "holds no results" if path.is_dir() else "is not a file of results"
+        raise InputError(f"{problem} in a known format. Name one with --format: {', '.join(READERS)}.", name)
+    return found
+
+
+def _search(path: Path, forms: list[str]) -> Iterator[tuple[Path, str]]:
+    if form := next((each for each in forms if READERS[each].recognises(path)), None):
+        yield path, form
+    elif path.is_dir():
+        for child in sorted(path.iterdir()):
+            if not child.name.startswith((".", "~$")) and not (child.is_symlink() and child.is_dir()):
+                yield from _search(child, forms)

@@ -1,0 +1,166 @@
+"""From a row of results to a trial."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from ownbench.errors import InputError, suggestion
+from ownbench.exchange.importing import cells
+from ownbench.exchange.importing.protocol import OutsideConfig, OutsideTask, OutsideTrial
+from ownbench.records import ByHand, Outcome, Usage
+from ownbench.suites.fields import json_list, split_tags
+from ownbench.tabular import Row
+from ownbench.text import column_key, excerpt
+from ownbench.validation import as_cell, convert, fields_of, require_sound
+
+_CONFIG = ("config", "model", "harness", "tags", "effort", "temperature")
+_TASK = ("task", *(name for name in OutsideTask.__struct_fields__ if name not in ("id", "metadata")))
+_TRIAL = (
+    *("score", "attempt", "reason", "outcome", "hard_fail", "output", "extracted", "when", "trial"),
+    *("cost_usd", "input_tokens", "output_tokens", "seconds", "wall_minutes"),
+    *("hidden_tests", "rubric", "interventions", "notes"),
+)
+FIELDS = (*_CONFIG, *_TASK, *_TRIAL)
+_ALSO_CALLED = {"task": "task_id", "score": "reward", "cost_usd": "cost", "hidden_tests": "tests"}
+# What an export says of a trial, which must not be taken for a property of its task.
+_UNREAD = frozenset(
+    {"run", "suite", "passed", "judge_cost_usd", "served_model", "served_host", "flags", "quota", "route"}
+    | {"diff", "diff_lines", "reference_lines"}
+)
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
+_OWN_ID = re.compile("[0-9a-f]{16}")
+_GUARDED = re.compile(r"'\s*[=+\-@]")
+
+
+def column_mapping(columns: Mapping[str, str]) -> dict[str, str]:
+    """--column, by key."""
+    mapping = {column_key(field): column_key(column) for field, column in columns.items()}
+    if unknown := next((field for field in mapping if field not in FIELDS), None):
+        raise InputError(f'unknown field "{excerpt(unknown)}". {suggestion(unknown, FIELDS)}', "--column")
+    return mapping
+
+
+class RowReader:
+    """Each row may have columns of its own, as in JSONL."""
+
+    def __init__(self, columns: Mapping[str, str]) -> None:
+        self._mapping = column_mapping(columns)
+        self._titles: dict[str, str] = {}
+        self._layout = lru_cache(maxsize=64)(self._lay_out)
+
+    def trial(self, row: Row) -> OutsideTrial:
+        known, others = self._layout(tuple(row))
+        self._titles |= row.titles
+        given = {field: text for field, key in known.items() if (text := as_cell(row[key]).strip())}
+        extra = tuple((row.titles[key], text) for key in others if (text := as_cell(row[key])))
+        try:
+            if "task" not in given:
+                self.require("task")
+                raise InputError("this names no task. Name one, or remove it.")
+            config = _config(*map(given.get, _CONFIG))
+            task = _task(extra, *map(given.get, _TASK))
+            if "score" in known:
+                score = cells.score_of(given.get("score", ""), row.titles[known["score"]])
+            else:
+                score = cells.tests_score(given.get("hidden_tests", ""), "hidden_tests")
+            return _trial(config, task, score, given, row.place)
+        except InputError as error:
+            raise error.at(row.place) from None
+
+    def require(self, *fields: str) -> None:
+        """That some row so far had each of these, and every column that was mapped."""
+        seen = self._lay_out(tuple(self._titles))[0]
+        for field, key in self._mapping.items():
+            if field not in seen:
+                raise InputError(f'has no column "{key}". {suggestion(key, self._titles.values())}')
+        for field in fields:
+            if field not in seen and not (field == "score" and "hidden_tests" in seen):
+                has = excerpt(", ".join(self._titles.values()), 200)
+                raise InputError(
+                    f'has no "{field}" column. Name one with --column {field}=NAME, from: {has}.'
+                )
+
+    def _lay_out(self, keys: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
+        """The key of each field, and the keys that are left."""
+        free = set(keys) - set(self._mapping.values())
+        known = {field: key for field, key in self._mapping.items() if key in keys}
+        for field in FIELDS:
+            found = next((key for key in (field, _ALSO_CALLED.get(field)) if key in free), None)
+            if found and field not in self._mapping:
+                known[field] = found
+        taken = {*known.values(), *_UNREAD, *FIELDS}
+        return known, [key for key in keys if key not in taken]
+
+
+def _trial(
+    config: OutsideConfig, task: OutsideTask, score: float | None, given: Mapping[str, str], place: str
+) -> OutsideTrial:
+    def read(parse: Callable[[str, str], Any], field: str) -> Any:
+        return parse(given[field], field) if field in given else None
+
+    breach = cells.breach_of(given["hard_fail"]) if "hard_fail" in given else None
+    minutes, seconds = read(cells.amount_of, "wall_minutes"), read(cells.amount_of, "seconds")
+    tokens = read(cells.count_of, "input_tokens"), read(cells.count_of, "output_tokens")
+    interventions, notes = read(cells.count_of, "interventions"), given.get("notes")
+    is_told = interventions is not None or notes
+    return OutsideTrial(
+        config=config,
+        task=task,
+        score=0.0 if breach else score,
+        attempt=read(cells.count_of, "attempt"),
+        reason=given.get("reason"),
+        # Other programs have an "outcome" too, with words of their own.
+        outcome=_OUTCOMES.get(given.get("outcome", "").lower(), Outcome.OK),
+        hard_fail=breach,
+        output=given.get("output", ""),
+        extracted=given.get("extracted"),
+        cost_usd=read(cells.amount_of, "cost_usd"),
+        usage=None if tokens == (None, None) else Usage(tokens[0] or 0, tokens[1] or 0),
+        seconds=minutes * 60 if seconds is None and minutes is not None else seconds,
+        when=read(cells.time_of, "when"),
+        tests=given.get("hidden_tests"),
+        rubric=read(cells.amount_of, "rubric"),
+        by_hand=ByHand(interventions=interventions, notes=notes) if is_told else None,
+        id=given["trial"] if _OWN_ID.fullmatch(given.get("trial", "")) and "attempt" in given else None,
+        place=place,
+    )
+
+
+@lru_cache(maxsize=1024)
+def _config(name: str | None, model: str | None, harness: str | None, *rest: str | None) -> OutsideConfig:
+    tags, effort, temperature = rest
+    return OutsideConfig(
+        _name(name or model or "", "config"),
+        model,
+        harness,
+        tuple(map(str, json_list(tags) or split_tags(tags.strip("[]")))) if tags else (),
+        **_typed(OutsideConfig, {"effort": effort, "temperature": temperature}),
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def _task(extra: tuple[tuple[str, str], ...], task_id: str, *rest: str | None) -> OutsideTask:
+    fields = _typed(OutsideTask, dict(zip(_TASK[1:], rest, strict=True)))
+    if "date" in fields and (when := cells.time_of(fields.pop("date"), "date")):
+        fields["date"] = when.date().isoformat()
+    return OutsideTask(_name(task_id, "task"), metadata=dict(extra) or None, **fields)
+
+
+def _typed(record: type, given: Mapping[str, str | None]) -> dict[str, Any]:
+    fields = fields_of(record)
+    return {
+        name: convert(fields[name].type, text, name, "")
+        for name, text in given.items()
+        if text is not None and (name in ("prompt", "answer") or not _absent(name, text))
+    }
+
+
+def _absent(name: str, text: str) -> bool:
+    return cells.is_blank(text) and (name, text) != ("effort", "none")
+
+
+def _name(text: str, column: str) -> str:
+    """Without the quote by which an export keeps a spreadsheet from running it."""
+    require_sound(text, column)
+    return text[1:] if _GUARDED.match(text) else text
