@@ -16,7 +16,7 @@ FEWEST_TASKS = 10
 """With fewer, no winner is named."""
 
 # Five signs that all agree have a p-value of 0.0625, so flipping them can show nothing.
-_FEWEST_TO_FLIP = 6
+FEWEST_TO_FLIP = 6
 
 
 class Paired(NamedTuple):
@@ -41,7 +41,7 @@ def paired(
     """
     differences = np.where(np.abs(first - second) < ROUNDING, 0.0, first - second)
     method: Method = "pseudo-task"
-    if not graded or np.count_nonzero(differences) < _FEWEST_TO_FLIP:
+    if not graded or np.count_nonzero(differences) < FEWEST_TO_FLIP:
         repeats_agree = _all_or_nothing(first) and _all_or_nothing(second)
         (low, high), p_value = _pseudo_task(differences, points, 1 if repeats_agree else 0.5, 1, alpha)
     elif np.ptp(differences) < ROUNDING:  # flipping would give an interval of no width
