@@ -1,0 +1,36 @@
+from typing import Any
+
+import click
+
+from ownbench.cli.shared import judge_option, page_options, print_document, reading_options, suite_argument
+
+
+@click.command()
+@suite_argument
+@click.option("-c", "--config", "configs", multiple=True, metavar="NAME", help="A configuration to plan for.")
+@click.option(
+    "-m",
+    "--model",
+    "models",
+    multiple=True,
+    metavar="PROVIDER/MODEL",
+    help="A model, with the default settings.",
+)
+@click.option("--attempts", type=int, metavar="N", help="Attempts at each task.  [default: as so far]")
+@click.option("--tasks", type=int, metavar="N", help="Plan for this many tasks. No suite is needed.")
+@click.option("--gap", type=float, metavar="POINTS", help="The gap to detect, of 100: 10 is 65% against 55%.")
+@click.option("--concurrency", type=int, metavar="N", help="The trials at once that the time assumes.")
+@reading_options
+@judge_option
+@page_options
+def plan(
+    suite: str | None, configs: tuple[str, ...], models: tuple[str, ...], form: str, **options: Any
+) -> None:
+    """Say what gap a suite can detect, and what a smaller one would take.
+
+    SUITE is the one last run or imported, or else evals/tasks. Earlier results are used where there are
+    any. Nothing is sent, and no key is needed.
+    """
+    from ownbench import api
+
+    print_document(api.plan(suite, configs + models, **options), form)
