@@ -77,8 +77,12 @@ def _failures(named: Named) -> Table:
     ]
     header = [
         "misread",
-        "row omitted",
+        "in a missing row",
         *(_CAUSES[cause] for cause in REASONING),
-        "reasoning failures a chance",
+        "any of those three",
     ]
-    return Table("Why cells were wrong, with the chances to fail that way", ["configuration", *header], rows)
+    return Table(
+        "Wrong cells by cause, and reasoning failures per chance to make one",
+        ["configuration", *header],
+        rows,
+    )

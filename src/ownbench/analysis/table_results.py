@@ -80,12 +80,15 @@ def _failures(by_task: Sequence[Trials]) -> Failures | None:
     causes = [sum((Counter(each.causes) for each in trials), Counter()) for trials in by_task]
     chances = [sum((Counter(each.chances) for each in trials), Counter()) for trials in by_task]
 
-    def per_chance(kinds: Sequence[Cause]) -> Rate:
+    def per_chance(kinds: Sequence[Cause], chances_of: Sequence[Cause]) -> Rate:
         pairs = zip(causes, chances, strict=True)
-        return _rate([(sum(made[k] for k in kinds), sum(could[k] for k in kinds)) for made, could in pairs])
+        return _rate(
+            [(sum(made[k] for k in kinds), sum(could[k] for k in chances_of)) for made, could in pairs]
+        )
 
     return Failures(
         cells={cause: sum(each[cause] for each in causes) for cause in get_args(Cause)},
-        per_chance={cause: per_chance([cause]) for cause in REASONING},
-        reasoning=per_chance(REASONING),
+        per_chance={cause: per_chance([cause], [cause]) for cause in REASONING},
+        # A cell fails in one way at most, so it is one chance. These two kinds cover each cell once.
+        reasoning=per_chance(REASONING, ["copied", "changed"]),
     )

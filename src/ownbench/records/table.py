@@ -33,7 +33,7 @@ class TableCounts(Record, frozen=True, kw_only=True):
     repeated: int = 0
     readable: bool = True
     blank_score: float = 0.0
-    """What the right keys would score with every other cell left blank."""
+    """What the right keys and constants would score with every other cell left blank."""
     causes: dict[Cause, int] | None = None
     """Wrong scored cells. `None` where the truth does not say what the sheet reads."""
     chances: dict[Cause, int] | None = None

@@ -14,8 +14,9 @@ from ownbench.analysis import RunDetail, TaskDetail, TrialDetail
 from ownbench.analysis.formats import UNKNOWN, dollars, duration, plain_number
 from ownbench.analysis.lookup import SETUP
 from ownbench.analysis.parts import Table
-from ownbench.records import AUDIT, Config, Grade, Run, Transcript, Trial, WrongCell
+from ownbench.records import AUDIT, Config, Grade, Run, Transcript, Trial
 from ownbench.sandbox import shortened
+from ownbench.terminal.mistakes import mistakes
 from ownbench.terminal.screen import Screen
 from ownbench.text import counted, excerpt
 from ownbench.yaml_style import BlockDumper
@@ -25,7 +26,6 @@ Detail = RunDetail | TrialDetail | TaskDetail
 # In bytes. --json has the whole of each.
 _SHOWN_STEP = 4000
 _SHOWN_LOG = 8000
-_SHOWN_CELLS = 100
 _BASE64 = re.compile(rb'(?:(?<="data":")|(?<=;base64,))[A-Za-z0-9+/]{100,}={0,2}')
 
 
@@ -52,7 +52,7 @@ def as_document(detail: Detail) -> dict[str, Any]:
         | _setup(detail.config)
         | _decoded(transcript)
         | work
-        | {"grades": grades}
+        | {"downscaled": transcript.downscaled, "grades": grades}
     )
 
 
@@ -126,14 +126,17 @@ def _print_work(screen: Screen, transcript: Transcript) -> None:
         screen.section(f"Step {number}: {title}", shortened(step.command or step.text, _SHOWN_STEP))
     if transcript.log:
         screen.section("Log", shortened(transcript.log, _SHOWN_LOG).rstrip())
+    if transcript.downscaled:
+        sizes = (
+            "{}: from {}×{} to {}×{} pixels".format(each.name, *each.original, *each.sent)
+            for each in transcript.downscaled
+        )
+        screen.section("Downscaled", "\n".join(sizes))
 
 
 def print_grades(detail: TrialDetail) -> None:
     screen = Screen()
-    screen.line(
-        _heading(detail.trial),
-        "bold",
-    )
+    screen.line(_heading(detail.trial), "bold")
     _print_grades(screen, detail.grades)
 
 
@@ -154,27 +157,11 @@ def _print_grades(screen: Screen, grades: Sequence[Grade]) -> None:
             lines.append(f"Extracted: {verdict.extracted}")
         title = f"{which}: {plain_number(verdict.score)} ({grade.grader})"
         screen.section("Audit" if grade.grader == AUDIT else title, "\n".join(lines))
-        if grade is present and details.get("wrong_cells"):
-            screen.table(_wrong_cells(msgspec.convert(details["wrong_cells"], list[WrongCell])))
+        if grade is present and verdict.table:
+            for table in mistakes(verdict.table, details):
+                screen.table(table)
         if grade is present and verdict.score != 1 and details.get("log"):
             screen.section("Grading log", shortened(details["log"], _SHOWN_LOG).rstrip())
-
-
-def _wrong_cells(cells: Sequence[WrongCell]) -> Table:
-    rows = [
-        [
-            ", ".join(cell.row.values()),
-            cell.column if cell.scored else f"{cell.column} (not scored)",
-            excerpt(" or ".join(each or "(blank)" for each in cell.expected), 40),
-            "(no row)" if cell.given is None else excerpt(cell.given, 40) or "(blank)",
-            UNKNOWN if cell.literal is None else excerpt(cell.literal, 40) or "(blank)",
-            cell.cause or UNKNOWN,
-        ]
-        for cell in cells[:_SHOWN_CELLS]
-    ]
-    more = f", of which --json has more than these {len(rows)}" if len(rows) < len(cells) else ""
-    header = ["row", "column", "expected", "given", "the sheet says", "cause"]
-    return Table(counted(len(cells), "wrong cell") + more, header, rows, words=6)
 
 
 def _print_task(screen: Screen, detail: TaskDetail) -> None:

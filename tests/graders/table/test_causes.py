@@ -4,7 +4,7 @@ import random
 import pytest
 
 from ownbench.records import REASONING
-from tests.graders.table.tables import graded, loaded
+from tests.graders.table.tables import graded, loaded, write_task
 
 TRUTH = """\
 arm,direction,height,width,height_literal,arm_literal
@@ -35,6 +35,7 @@ def reply(changes):
         ({1: (50, 28.5, 0.8)}, {"misread": 1}),
         ({2: (260, 4.6, 0.54)}, {"misread": 3}),
         ({2: (200, 40.6, None)}, {"misread": 2}),
+        ({2: (200, "illegible", "N/A")}, {"misread": 2}),
         ({2: (200, 3.71, 0.45)}, {"changed": 1}),
         ({4: (310, 1.2, 0.3)}, {"changed": 1}),
         ({1: (50, 2.95, 0.45)}, {"changed": 1}),
@@ -66,3 +67,14 @@ def test_the_literal_column_can_have_any_name_and_is_never_asked_for(project):
     task = loaded(project, "arm,x,As written\n1,5,50\n", key="arm", columns={"x": {"literal": "as written"}})
     assert graded(task, "arm,x\n1,50").table.causes == {"copied": 1}
     assert "written" not in task.instructions.chat
+
+
+def test_failing_in_every_cell_is_failing_at_every_chance(project, server):
+    write_task(project, "arm,x,x_literal\n1,5,50\n2,7,\n3,9,\n", key="arm")
+    server.script = lambda request: "arm,x\n1,50\n2,1234"
+    project.configure(model=server.config())
+
+    failures = project.standings("run", "suite.yaml", "-c", "model")["model"]["tables"]["failures"]
+
+    assert failures["cells"] == {"misread": 0, "copied": 1, "changed": 1, "mismatched": 0, "omitted": 1}
+    assert [failures["reasoning"][key] for key in ("count", "of", "rate")] == [2, 2, 1]

@@ -48,3 +48,15 @@ def test_check_proves_a_task_whose_cells_are_awkward(project):
 
 def test_a_prompt_that_gives_the_format_itself_gets_no_instructions(project):
     assert loaded(project, PLOT, **PLOT_OPTIONS, instructions=False).instructions is None
+
+
+def test_show_lists_wrong_cells_and_rows_that_are_invented_repeated_or_relabelled(project, server):
+    server.script = lambda request: "arm,x,y\nA,0,0\nA,5,6\nB,7,88\nC,31,32"
+    project.configure(model=server.config())
+    write_task(project, "arm,x,y\n1,5,6\n2,7,8\n", key="arm", relabel="arm")
+    project.cli("run", "suite.yaml", "-c", "model")
+
+    shown = project.cli("show", project.exported()[0]["trial"]).stdout
+
+    lines = [" ".join(line.split()) for line in shown.splitlines()]
+    assert {"2 y 8 88 – –", "1 invented row", "C 31 32", "1 repeated row", "A 0 0", "2 B"} <= set(lines)

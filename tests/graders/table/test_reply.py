@@ -51,6 +51,14 @@ def truth(project, task):
 
 REPLIES = {
     "a wrapper": json.dumps({"note": "I did my best", "warnings": [{"text": "smudged"}], "rows": ROWS}),
+    "comments and last commas": "[ // the first year\n"
+    + "".join(f'{json.dumps(row)[:-1]}, "url": "a://b,]",}}, // 5" [sic\n' for row in ROWS)
+    + "/* that is all */ ]",
+    "JSONL with comments": as_jsonl(ROWS).replace("\n", " // checked\n"),
+    "CSV in tags": f"<answer>{as_csv(ROWS).strip()}</answer>",
+    "a year only on its first row": as_markdown(
+        [row | {"year": ""} if row["arm"] == "2" else row for row in ROWS]
+    ),
     "JSON in a string": json.dumps({"submission": json.dumps(ROWS)}),
     "columns and data": json.dumps({"columns": NAMES, "data": [list(row.values()) for row in ROWS]}),
     "a list for each column": json.dumps({name: [row[name] for row in ROWS] for name in NAMES}),

@@ -69,6 +69,12 @@ def test_the_blank_score_is_what_keys_alone_earn(project):
     assert verdict.score == verdict.table.blank_score == 3 / 12
 
 
+def test_a_blank_table_has_the_constant_columns_too(project):
+    task = loaded(project, "plant,arm,x\nP7,1,5\nP7,2,\n", key=["plant", "arm"], constant="plant")
+    verdict = graded(task, "plant,arm\nP7,1\nP7,2")
+    assert verdict.score == verdict.table.blank_score == 3 / 4
+
+
 def test_a_column_that_is_not_scored_is_still_reported(project):
     verdict = scored(
         project, [row | {"note": "x"} for row in plot_rows()], columns={"note": {"scored": False}}

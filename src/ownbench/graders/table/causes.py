@@ -87,8 +87,11 @@ def _in_place(field: Field, row: TruthRow, cell: str) -> Cause:
     if literal := row.literals.get(field.name):
         return "copied" if field.rule.accepts(literal, cell) else "misread"
     value = field.rule.value(cell)
-    written = map(field.rule.value, row.cells[field.name].wordings)
-    return "misread" if value == "" or any(_looks_like(value, each) for each in written) else "changed"
+    written = [field.rule.value(each) for each in row.cells[field.name].wordings]
+    is_numeric = field.rule.options.numeric or all(isinstance(each, Decimal) for each in written)
+    # Words where a number belongs, such as "illegible", put no other value in its place.
+    gave_up = value == "" or (is_numeric and isinstance(value, str))
+    return "misread" if gave_up or any(_looks_like(value, each) for each in written) else "changed"
 
 
 def _looks_like(given: Value, written: Value) -> bool:

@@ -12,10 +12,14 @@ from ownbench.validation import Bare, as_cell
 
 ONE_OBJECT = "a JSON object"
 
-_OPENING = re.compile(r"""\[\s*+[\[{]|\{\s*+["']""")
-_BETWEEN_LINES = re.compile(r"[\s,]*+")
-_STRUCTURE = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]|```')
-_MOST_FAULTS = 100  # each costs a pass over the text, to count its lines
+_OPENING = re.compile(r"""\[\s*+(?:[\[{]|/[/*])|\{\s*+(?:["']|/[/*])""")
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_COMMENT = r"//[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"
+_BETWEEN_LINES = re.compile(rf"(?:[\s,]|{_COMMENT})*+")
+_STRUCTURE = re.compile(rf"{_STRING}|{_COMMENT}|[\[\]{{}}]|```")
+_COMMENTS = re.compile(rf"({_STRING})|{_COMMENT}")
+_LAST_COMMAS = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])")
+_MOST_SLIPS = 100  # each costs a pass over the text, to count its lines
 _DEEPEST = 4
 _DECODER = json.JSONDecoder(
     parse_float=Bare,
@@ -46,18 +50,21 @@ class JsonTables:
         yield from _finished(lines)
 
     def _values(self) -> Iterator[tuple[int, int, Any]]:
-        end = 0
-        while len(self.faults) < _MOST_FAULTS and (opening := _OPENING.search(self._text, end)):
+        end = slips = 0
+        while slips < _MOST_SLIPS and (opening := _OPENING.search(self._text, end)):
             try:
                 value, end = _DECODER.raw_decode(self._text, opening.start())
             except json.JSONDecodeError as error:
-                self.faults.append(f"{error.msg.removesuffix(' at')} at line {error.lineno}")
-                end = self._end_of_broken(opening.start())
+                end, slips = self._end_of_broken(opening.start()), slips + 1
+                try:
+                    value = _DECODER.decode(_tidied(self._text[opening.start() : end]))
+                except (ValueError, RecursionError):
+                    self.faults.append(f"{error.msg.removesuffix(' at')} at line {error.lineno}")
+                    continue
             except RecursionError:
                 self.faults.append("it is nested too deeply")
                 return
-            else:
-                yield opening.start(), end, value
+            yield opening.start(), end, value
 
     def _end_of_broken(self, start: int) -> int:
         """The sound pieces of broken JSON are not a table."""
@@ -120,6 +127,11 @@ class JsonTables:
             name: as_cell(values[at]).strip() for name, at in self._headings.positions(tuple(item)).items()
         }
         return {**shared, **own} if own else {}
+
+
+def _tidied(text: str) -> str:
+    """Models note their doubts in comments, and leave a comma after the last item. Neither changes a cell."""
+    return _LAST_COMMAS.sub(r"\1", _COMMENTS.sub(r"\1", text))
 
 
 def _finished(lines: Found) -> Iterator[Found]:

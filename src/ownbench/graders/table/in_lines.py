@@ -7,19 +7,22 @@ from itertools import accumulate
 
 from ownbench.graders.table.found import Found, Headings
 
-_FORMS = {"|": "a Markdown table", "\t": "TSV", ",": "CSV", ";": "CSV"}
+MARKDOWN = "a Markdown table"
+
+_FORMS = {"|": MARKDOWN, "\t": "TSV", ",": "CSV", ";": "CSV"}
 _PIPE = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"(?=[^-]*+-)[-+:| ]*+")
 _EMPHASIS = re.compile(r"(\*{1,3}|_{1,2}|`)(.+)\1")
 _BREAK = re.compile(r"<br ?/?>", re.I)
 _JSON = re.compile(r'\s*+(?:[\[{]|"[^"]*+"\s*+:)')
+_TAGS = re.compile(r"</?(?:(?:final_)?answer|csv|table|output|result)>", re.I)
 _FENCES = ("```", "~~~")
 _LONGEST_HEADER = 20_000
 _MOST_LINES_IN_A_CELL = 50
 
 
 def line_tables(text: str, headings: Headings) -> Iterator[Found]:
-    lines = text.split("\n")
+    lines = _TAGS.sub(lambda tag: " " * len(tag[0]), text).split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     clue = re.compile("|".join(re.escape(max(re.split(r"[\W_]", name), key=len)) for name in headings.names))
     at = 0

@@ -1,10 +1,11 @@
 """Which table in a text is the answer. The choice never looks at the truth's values."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ownbench.graders.table.found import Found, Headings
 from ownbench.graders.table.in_json import ONE_OBJECT, JsonTables
-from ownbench.graders.table.in_lines import line_tables
+from ownbench.graders.table.in_lines import MARKDOWN, line_tables
 from ownbench.graders.table.truth import Key, Truth
 
 _ANY_REPLY = 1 << 20  # characters
@@ -35,7 +36,8 @@ def read_reply(text: str, truth: Truth) -> Found:
     if usable := [
         table for table in tables if table.columns >= {field.name for field in needed} and any(table.rows)
     ]:
-        return _settled([_with(implied, table) for table in _fullest(usable, truth)], truth)
+        whole = [_filled_down(_with(implied, table), truth) for table in _fullest(usable, truth)]
+        return _settled(whole, truth)
     if in_json.faults:
         raise Unreadable(f"holds JSON that cannot be read: {in_json.faults[-1]}")
     if absent := [field.title for field in needed if tables and field.name not in tables[-1].columns]:
@@ -56,6 +58,15 @@ def _implied(truth: Truth) -> dict[str, str]:
 def _with(implied: dict[str, str], table: Found) -> Found:
     absent = {name: implied[name] for name in implied.keys() - table.columns}
     return table._replace(rows=[row | absent for row in table.rows]) if absent else table
+
+
+def _filled_down(table: Found, truth: Truth) -> Found:
+    """Markdown has no merged cells, so a year may stand only on the first of its rows."""
+    names = [field.name for field in truth.keys]
+    for above, row in pairwise(table.rows if table.form == MARKDOWN else ()):
+        first_given = next((at for at, name in enumerate(names) if row[name]), 0)
+        row.update({name: above[name] for name in names[:first_given]})
+    return table
 
 
 def _fullest(tables: Sequence[Found], truth: Truth) -> list[Found]:

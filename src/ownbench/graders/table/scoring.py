@@ -31,7 +31,9 @@ def score(truth: Truth, options: Options, rows: Sequence[Cells], *, readable: bo
     found = [row for row in truth.counted if row.key in pairing.given]
     size, missed = len(truth.counted), Counter(cell.column for cell in wrong)
     cells = size * len(truth.scored)
-    blanks = sum("" in row.cells[field.name].texts for row in truth.counted for field in truth.scored)
+    free = sum(
+        field.constant or "" in row.cells[field.name].texts for row in truth.counted for field in truth.scored
+    )
     counts = TableCounts(
         columns={
             each.title: ColumnCount(size - missed[each.title], size, each.scored) for each in truth.cells
@@ -41,7 +43,7 @@ def score(truth: Truth, options: Options, rows: Sequence[Cells], *, readable: bo
         invented=len(pairing.invented),
         repeated=len(pairing.repeated),
         readable=readable,
-        blank_score=blanks / cells,
+        blank_score=free / cells,
         causes=dict(Counter(cell.cause for cell in wrong if cell.scored and cell.cause)) if causes else None,
         chances=causes.chances(found) if causes else None,
     )
