@@ -238,7 +238,22 @@ def test_an_image_is_stored_once_and_the_request_comes_back_whole(project, serve
     assert project.sql("SELECT sum(length(zlib)) FROM blobs")[0][0] < 1.1 * len(image)
     assert "one is shown 1 of 2 images downscaled" in told.output
     for (trial,) in project.sql("SELECT id FROM trials"):
-        assert project.json("show", trial)["request"] in [request.body for request in server.requests]
+        shown = project.json("show", trial)
+        assert shown["request"] in [request.body for request in server.requests]
+        assert [each["original"] for each in shown["downscaled"]] == [[3000, 30]]
+        assert "b.png: from 3000×30 to " in project.cli("show", trial).stdout
+
+
+def test_a_run_warns_once_of_shrinking_and_that_a_judge_sees_no_files(project, server):
+    project.write("a.png", saved(sheet((3000, 30))))
+    fields = {"prompt": "Describe it.", "files": ["a.png"], "grader": {"judge": "It is accurate."}}
+    project.write("suite.yaml", [{"id": "keyed", "answer": "A sheet", **fields}, {"id": "open", **fields}])
+    project.configure(judge="one", one=server.config(CLAUDE), other=server.config(CLAUDE, temperature=0))
+
+    notes = project.json("run", "suite.yaml", "-c", "one", "-c", "other", "--dry-run")["notes"]
+
+    assert notes[0].startswith("one, other are shown 1 of 1 image downscaled")
+    assert "in 1 task with files and no answer, such as open" in notes[1]
 
 
 def test_a_function_gets_clean_copies_under_the_tasks_names(project):
