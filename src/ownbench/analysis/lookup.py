@@ -1,6 +1,7 @@
 """Finding a run, a trial or a task by its id."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
@@ -68,6 +69,21 @@ class TrialLine(Part, frozen=True, kw_only=True):
     """As JSON."""
     effort: str | None
     temperature: float | None
+    tags: str | None
+    """The configuration's, with commas between them."""
+    run: str | None
+    """The one that made the trial."""
+    when: str
+    """When it finished, in UTC."""
+    rubric: Any
+    notes: str | None
+    """From whoever made the attempt by hand."""
+    pass_threshold: float
+    must_pass: bool
+    difficulty: str | None
+    human_minutes: float | None
+    date: str | None
+    """The task's."""
 
 
 class TaskDetail(Part, frozen=True, kw_only=True):
@@ -128,6 +144,16 @@ def trial_lines(store: Store, results: Results, task_id: str | None = None) -> I
                     interventions=by_hand.interventions,
                     quota=by_hand.quota,
                     **setup,
+                    tags=", ".join(config.tags) or None,
+                    run=store.trials.run_of(result.trial),
+                    when=datetime.fromtimestamp(result.finished, UTC).isoformat(timespec="seconds"),
+                    rubric=details.get("rubric"),
+                    notes=by_hand.notes,
+                    pass_threshold=task.pass_threshold,
+                    must_pass=task.must_pass,
+                    difficulty=task.difficulty,
+                    human_minutes=task.human_minutes,
+                    date=task.date,
                 )
 
 

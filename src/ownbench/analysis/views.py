@@ -11,7 +11,7 @@ from ownbench.analysis.task_list import TaskList
 from ownbench.errors import InputError, suggestion
 from ownbench.harnesses import prompt_keys, prompt_shape
 from ownbench.records import IMPORTED, Entrant, Outcome, Run, Suite
-from ownbench.store import Ints, Keys, Store
+from ownbench.store import Frame, Ints, Keys, Store
 
 
 def of_run(store: Store, run: Run, suite: Suite, only: Sequence[Entrant] = ()) -> Results:
@@ -130,6 +130,7 @@ class _Reader:
 
     def __init__(self, store: Store, run: Run, suite: Suite) -> None:
         self._store = store
+        self._run = run
         self._suite = suite
         self._tasks = TaskList(suite.tasks)
         self._grade_keys = [run.grade_key(task) for task in suite.tasks]
@@ -152,9 +153,18 @@ class _Reader:
         order = np.lexsort((frame.attempt * counts, frame.task))
         counted, failed = order[counts[order]], order[~counts[order]]
         if most is not None:
+            counted = self._its_own_first(frame, counted)
             tasks = frame.task[counted]
             counted = counted[np.arange(len(tasks)) - np.searchsorted(tasks, tasks) < most]
         return Column(entrant, self._tasks, keys.prompts, planned, frame[counted], frame[failed])
+
+    def _its_own_first(self, frame: Frame, rows: Ints) -> Ints:
+        """A merge brings a second attempt 1, which must not take the place of the one that the run used."""
+        tasks = frame.task[rows]
+        if not ((np.diff(tasks) == 0) & (np.diff(frame.attempt[rows]) == 0)).any():
+            return rows
+        used = np.array(self._store.runs.trial_ids(self._run), dtype=frame.trial.dtype)
+        return rows[np.lexsort((~np.isin(frame.trial[rows], used), tasks))]
 
     def imported(self, entrant: Entrant) -> Column:
         """Just what the files held was planned. Attempts count from 1, however they were numbered there."""

@@ -18,7 +18,7 @@ from ownbench.exchange.importing import Import, import_paths
 from ownbench.records import Reading, Run, Suite
 from ownbench.store import Store, open_store
 from ownbench.suites import Project, load_suite, select
-from ownbench.suites.project import expanded
+from ownbench.suites.project import expanded, is_there
 from ownbench.text import well_formed
 from ownbench.validation import as_data
 
@@ -48,6 +48,25 @@ def import_results(
     )
 
 
+def refuse_imported(project: Project, suite: object, verb: str) -> None:
+    """`None` is the suite last run or imported. Tasks may share their name with imported results."""
+    with open_store(project.store) as store:
+        runs = store.runs.graded()
+    if isinstance(suite, str | os.PathLike):
+        name = project.name_of(Path(suite))
+        runs = [run for run in runs if run.suite.name in (name, os.fspath(suite))]
+        if is_there(expanded(Path(suite))) and all(run.source != name for run in runs):
+            return
+    elif suite is not None:
+        return
+    if runs and runs[-1].command == "import":
+        raise InputError(
+            f"holds imported results, which come with no way to {verb} them. "
+            "Name a suite of tasks, or add results with: ownbench import",
+            runs[-1].suite.name,
+        )
+
+
 def _name(given: str | None, flag: str) -> str | None:
     if given is not None and not given.strip():
         raise InputError("is empty. Give a name.", flag)
@@ -65,8 +84,9 @@ def export(
     template: str | None = None,
     grader: str | Mapping[str, Any] | None = None,
 ) -> Export:
-    """Write a suite's trials (jsonl, csv, json, atif) or its tasks (harbor). With no `out`, to stdout.
+    """Write a suite's trials (jsonl, csv, json, yaml, atif), its tasks (harbor) or the whole store (store).
 
+    With no `out`, it goes to stdout.
     `run` narrows the trials to one run's. `filters` and what follows it say how to read the tasks.
     """
     project = Project.find()
@@ -81,10 +101,15 @@ def export(
         raise InputError(
             f"{name} holds trials. Remove --filter, --column, --template and --grader, which are for tasks."
         )
+    if name == "store" and (suite is not None or run is not None):
+        raise InputError(
+            "a store file holds every suite and run. Remove SUITE and --run, or use another format."
+        )
     if target:
         refuse_own_files(target)
     with open_store(project.store) as store:
-        return exchange.write(name, _Source(project, store, suite, run, filters, reading, target), target)
+        source = _Source(project, store, suite, run, filters, reading, target)
+        return exchange.write(name, source, target, is_folder=os.fspath(out or "").endswith(os.sep))
 
 
 @dataclass(frozen=True)
@@ -102,11 +127,15 @@ class _Source:
         return bool(self.project.settings.get("judge") or (self._last_run and self._last_run.judge))
 
     def results(self) -> Results:
-        return stored_results(self.project, self.store, self.named, self.run)
+        return self._results
 
     def suite(self) -> Suite:
         """Its rows are read as in its last run, unless told otherwise."""
         last = self._last_run
+        if last and last.command == "import":
+            raise InputError(
+                "holds imported results, and no tasks to run. Name another suite.", last.suite.name
+            )
         if last and last.suite.files is None:
             suite = self.store.runs.suite(last)  # it was made in Python
         else:
@@ -117,6 +146,10 @@ class _Source:
             reading = replace(last.suite.reading if last else Reading(), **self.reading)
             suite = load_suite(self.project, path, reading)
         return replace(suite, tasks=tuple(select(suite.tasks, self.filters)))
+
+    @cached_property
+    def _results(self) -> Results:
+        return stored_results(self.project, self.store, self.named, self.run)
 
     @cached_property
     def _last_run(self) -> Run | None:

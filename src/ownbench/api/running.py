@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from ownbench.analysis import Audit, Report, Results, audit_summary, leaderboard, runs_of
 from ownbench.api.blocking import wait_for
+from ownbench.api.exchanging import refuse_imported
 from ownbench.api.options import (
     ConfigsLike,
     GradeOptions,
@@ -39,6 +40,7 @@ async def run_async(
 ) -> Report:
     """`run`, on the caller's event loop."""
     project = Project.find()
+    refuse_imported(project, project.default_suite if suite is None else suite, "run")
     order = run_order(project, suite, configs, **options)
     return _reported(await carry_out_in(project, order, progress=options.get("progress", True)))
 
@@ -48,6 +50,7 @@ def estimate(
 ) -> Estimate:
     """What `run` would do and cost. Nothing is sent or stored, and no key is needed."""
     project = Project.find()
+    refuse_imported(project, project.default_suite if suite is None else suite, "run")
     order = run_order(project, suite, configs, **options)
     with open_store(project.store) as store:
         return estimate_order(store, order)
@@ -61,6 +64,7 @@ def grade(
     A judge is paid only for trials that it has not graded this way before, unless `rejudge` is set.
     """
     project = Project.find()
+    refuse_imported(project, options.get("name") if suite is None else suite, "grade")
     with open_store(project.store) as store:
         name = options.get("name") if suite is None else suite_name(project, suite, options.get("name"))
         last = runs_of(store, name)[-1].suite
@@ -83,6 +87,7 @@ def audit(
 ) -> Audit:
     """Have the judge read the passing trials of agents, and flag any that cheated. No score changes."""
     project = Project.find()
+    refuse_imported(project, suite, "audit")
     with open_store(project.store) as store:
         stored = stored_results(project, store, suite).suite
     order = Order(

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,28 +12,32 @@ from ownbench.cli.shared import filter_option, json_option, reading_options, run
     "--format",
     "form",
     metavar="NAME",
-    help="Trials: jsonl, csv or atif. Tasks: harbor. By default as --out ends, or else jsonl.",
+    help="Trials: jsonl, csv, yaml or atif. Tasks: harbor. Everything: store. "
+    "By default as --out ends, or else jsonl.",
 )
 @click.option(
     "--out",
     type=click.Path(),
-    help="The file to write in place of stdout, or a new folder for atif and harbor.",
+    help="A file in place of stdout, a folder for a dated yaml log, or a new one for atif and harbor.",
 )
 @run_option
 @filter_option
 @reading_options
 @json_option
 def export(form: str | None, as_json: bool, **arguments: Any) -> None:
-    """Write every trial with its reply and grade, or the tasks.
+    """Write every trial with its reply and grade, or the tasks, or the whole store.
 
-    SUITE is the one last run unless named.
+    SUITE is the one last run or imported unless named.
     """
     from ownbench import api
-    from ownbench.exchange import FORMATS
+    from ownbench.exchange import FORMATS, format_named
     from ownbench.terminal.screen import Screen, print_json
     from ownbench.text import counted
 
-    trials_as_json = as_json and form in (None, "jsonl", "csv", "json")
+    out = arguments["out"]
+    trials_as_json = as_json and format_named(form, out and Path(out)) in ("jsonl", "csv", "json")
+    if as_json and form == "yaml" and not out:
+        raise click.UsageError("The log and --json would both go to stdout. Add --out.")
     done = api.export(format="json" if trials_as_json else form, **arguments)
     if as_json and not trials_as_json:
         print_json(done)

@@ -8,12 +8,20 @@ from ownbench.exchange import lines
 from ownbench.exchange.atif import write_trajectories
 from ownbench.exchange.harbor import write_tasks
 from ownbench.exchange.protocol import Export, Format, Source
+from ownbench.exchange.whole_store import write_store
 from ownbench.exchange.writing import filling
+from ownbench.exchange.yaml_log import dated_name, write_log
 
 FORMATS = {
-    "jsonl": Format(partial(lines.write_lines, lines.as_jsonl), ending=".jsonl"),
-    "csv": Format(partial(lines.write_lines, lines.as_csv), ending=".csv"),
-    "json": Format(partial(lines.write_lines, lines.as_json)),
+    "jsonl": Format(partial(lines.write_lines, lines.as_jsonl), endings=(".jsonl",)),
+    "csv": Format(partial(lines.write_lines, lines.as_csv), endings=(".csv",)),
+    "json": Format(partial(lines.write_lines, lines.as_json), endings=(".json",)),
+    "yaml": Format(write_log, endings=(".yaml", ".yml"), file_name=dated_name),
+    "store": Format(
+        write_store,
+        endings=(".db", ".sqlite"),
+        caution="It holds every suite's prompts, answers and replies. Share it with your team alone.",
+    ),
     "atif": Format(
         write_trajectories,
         is_folder=True,
@@ -32,14 +40,17 @@ def format_named(name: str | None, out: Path | None) -> str:
     """With no name, the one that `out` ends in, or else JSONL."""
     if name is None:
         ending = out.suffix.lower() if out else ""
-        return next((name for name, each in FORMATS.items() if each.ending == ending), "jsonl")
+        return next((name for name, each in FORMATS.items() if ending in each.endings), "jsonl")
     if name not in FORMATS:
         raise InputError(f'unknown format "{name}". {suggestion(name, FORMATS)}', "--format")
     return name
 
 
-def write(name: str, source: Source, out: Path | None) -> Export:
+def write(name: str, source: Source, out: Path | None, *, is_folder: bool = False) -> Export:
+    """`is_folder` says that `out` was written as one, though it may not be there yet."""
     form = FORMATS[name]
+    if out and form.file_name and (is_folder or out.is_dir() or not (out.suffix or out.exists())):
+        out /= form.file_name(source)
     if not form.is_folder:
         if out and out.is_dir():
             raise InputError(f"is a folder, and {name} is one file. Name a file.", str(out))

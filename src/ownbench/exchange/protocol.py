@@ -40,8 +40,10 @@ class Format(NamedTuple):
     """It is given an empty folder, or else the file to write, which is `None` for stdout."""
     holds: str = "trial"
     is_folder: bool = False
-    ending: str | None = None
+    endings: tuple[str, ...] = ()
     """A file name that ends so asks for this format."""
+    file_name: Callable[[Source], str] | None = None
+    """What its one file is called, where --out names a folder."""
     caution: str | None = None
     """What a user should know before passing the result on."""
 

@@ -19,13 +19,19 @@ _HASH_LENGTH = 10
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """A file that takes the place of `path` only once it is whole."""
+    with drafting(path) as draft, draft.open("w", encoding="utf-8", newline="") as out:
+        yield out
+
+
+@contextlib.contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """Where to write such a file."""
     is_device = path.exists() and not path.is_file()
     target = path if is_device else path.resolve()
     draft = path if is_device else target.with_name(f".{target.name}.{new_id()}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8", newline="") as out:
-            yield out
+        yield draft
         if not is_device:
             draft.replace(target)
     except OSError as error:

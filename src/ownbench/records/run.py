@@ -91,6 +91,8 @@ class Run(Record, frozen=True, kw_only=True):
     origin: Origin | None = None
     seed: int | None = None
     """What shuffled the tasks, in a run that goes on only until its two entrants can be told apart."""
+    source: str | None = None
+    """The file that an import read."""
     budget_usd: float | None = None
     sandboxes: tuple[str, ...] = ()
     versions: dict[str, str]

@@ -7,12 +7,29 @@ from pathlib import Path
 
 from ownbench.store import database
 from ownbench.store.frames import Flags, Frame, Ints, Keys
+from ownbench.store.merging import Merged, merge
 from ownbench.store.packs import TOKENS
 from ownbench.store.runs import Runs, imported_name
+from ownbench.store.snapshots import is_database, open_snapshot, write_snapshot
 from ownbench.store.transactions import transaction
 from ownbench.store.trials import Trials
 
-__all__ = ["TOKENS", "Flags", "Frame", "Ints", "Keys", "Store", "imported_name", "open_store"]
+__all__ = [
+    "TOKENS",
+    "Flags",
+    "Frame",
+    "Ints",
+    "Keys",
+    "Merged",
+    "Snapshot",
+    "Store",
+    "imported_name",
+    "is_database",
+    "open_snapshot",
+    "open_store",
+]
+
+Snapshot = sqlite3.Connection
 
 
 class Store:
@@ -25,6 +42,12 @@ class Store:
     def transaction(self) -> contextlib.AbstractContextManager[object]:
         """All that is written inside it is committed, or none. Other writers wait meanwhile."""
         return transaction(self._db)
+
+    def write_snapshot(self, path: Path) -> int:
+        return write_snapshot(self._db, path)
+
+    def merge(self, snapshot: Snapshot) -> Merged:
+        return merge(self._db, snapshot)
 
     def claim(self, name: str) -> contextlib.AbstractContextManager[bool]:
         return database.claim(self.folder, name)

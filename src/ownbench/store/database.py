@@ -10,6 +10,8 @@ from ownbench.errors import StoreError, StoreFailure
 from ownbench.store.migrations import migrate
 
 _FILE = "store.db"
+_PATIENCE = 600
+"""Seconds to wait for another writer. A paid trial may be waiting behind a large import."""
 
 
 @contextlib.contextmanager
@@ -34,7 +36,7 @@ def _open(folder: Path) -> sqlite3.Connection:
         # SQLite does not wait its turn when two processes switch a new file to WAL at once.
         with (folder / "open.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            db = sqlite3.connect(folder / _FILE, timeout=60, isolation_level=None)
+            db = sqlite3.connect(folder / _FILE, timeout=_PATIENCE, isolation_level=None)
             db.execute("PRAGMA journal_mode = WAL")
     except OSError as error:
         raise StoreError(
@@ -42,6 +44,7 @@ def _open(folder: Path) -> sqlite3.Connection:
         ) from error
     # A commit survives kill -9. Only a power cut can undo the last few, and it cannot corrupt the file.
     db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA cache_size = -65536")  # KiB at most. Random ids touch all of their index.
     migrate(db, str(folder))
     return db
 

@@ -15,7 +15,8 @@ MIGRATIONS: tuple[str, ...] = (
         id TEXT NOT NULL UNIQUE,
         suite TEXT NOT NULL,
         manifest TEXT NOT NULL,
-        tasks TEXT NOT NULL
+        tasks TEXT NOT NULL,
+        merged INTEGER NOT NULL DEFAULT 0
     );
     CREATE TABLE endings (
         run TEXT PRIMARY KEY REFERENCES runs (id),
@@ -86,11 +87,11 @@ MIGRATIONS: tuple[str, ...] = (
 
 def migrate(db: sqlite3.Connection, where: str, steps: tuple[str, ...] = MIGRATIONS) -> None:
     """Bring a store up to date, wholly or not at all."""
-    if _version(db) == len(steps):
+    if version_of(db) == len(steps):
         return
     with db:
         db.execute("BEGIN IMMEDIATE")
-        version = _version(db)  # another process may have got here first
+        version = version_of(db)  # another process may have got here first
         if version > len(steps):
             raise StoreError(
                 f"{where}: a newer ownbench wrote this store (format {version}). Upgrade to open it."
@@ -101,5 +102,5 @@ def migrate(db: sqlite3.Connection, where: str, steps: tuple[str, ...] = MIGRATI
         db.execute(f"PRAGMA user_version = {len(steps)}")
 
 
-def _version(db: sqlite3.Connection) -> int:
+def version_of(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])

@@ -49,7 +49,7 @@ class Trials:
         return found
 
     def run_of(self, trial_id: str) -> str | None:
-        """The run that made a trial, if the store holds it."""
+        """The id of the run that made a trial, if the store holds it."""
         row = self._db.execute("SELECT run FROM trials WHERE id = ?", (trial_id,)).fetchone()
         return str(row[0]) if row else None
 
@@ -102,6 +102,8 @@ class Trials:
         return (grade.graded, grade.id, grade.key, grade.grader, *opinion, *evidence, grade.trial)
 
     def _pack_work(self, transcript: Transcript) -> tuple[str | None, str | None]:
+        if transcript == Transcript(output=transcript.output):
+            return None, None
         diff = None if transcript.diff is None else blobs.put_bytes(self._db, transcript.diff)
         rest = replace(transcript, output="", request=None, reply=None, diff=None)
         return diff, None if rest == _NO_WORK else blobs.put(self._db, msgspec.json.encode(rest))

@@ -39,6 +39,7 @@ class Batch:
         self._config_at: dict[str, int] = {}
         self._task_at: dict[str, int] = {}
         self._varying: set[str] = set()
+        self._tasks_tagged = False
         self._spool = spool
         self._chunks: list[tuple[int, int]] = []
         figures, trials = array("d"), iter(log.trials)
@@ -53,6 +54,9 @@ class Batch:
         """`config` and `task` are positions in `configs` and `tasks`. Unknown is NaN."""
         self.notes = list(log.notes)
         self._name_configs(config)
+        if self._tasks_tagged:
+            self.configs = [replace(each, tags=()) for each in self.configs]
+            self.notes.append(f"The tags in {name} vary within a configuration, so they were left out.")
         if self._varying:
             self.tasks = [_without(task, self._varying) for task in self.tasks]
 
@@ -100,6 +104,8 @@ class Batch:
                 continue
             if one in (None, ()):
                 found[field] = other
+            elif field == "tags":
+                self._tasks_tagged = True
             elif field == "metadata":
                 self._varying |= {key for key in one if other.get(key, one[key]) != one[key]}
                 found[field] = other | one

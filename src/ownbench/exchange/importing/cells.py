@@ -3,6 +3,9 @@
 import math
 import re
 from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
 
 from ownbench.errors import InputError
 from ownbench.text import excerpt
@@ -68,6 +71,14 @@ def count_of(text: str, column: str) -> int | None:
     if not (0 <= (count := _number(text)) <= _LARGEST_COUNT and count.is_integer()):
         raise InputError(f'{column} must be a whole number of 0 or more, not "{excerpt(text)}".')
     return int(count)
+
+
+def data_of(text: str, _: str) -> Any:
+    """A number, list or mapping where it reads as one."""
+    try:
+        return None if is_blank(text) else msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError):
+        return text
 
 
 def time_of(text: str, column: str) -> datetime | None:

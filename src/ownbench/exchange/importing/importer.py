@@ -8,11 +8,11 @@ import numpy as np
 from ownbench.exchange.importing.batch import Batch
 from ownbench.exchange.importing.definitions import reworded, with_tasks
 from ownbench.exchange.importing.matching import HELD
-from ownbench.exchange.importing.storing import store_run
+from ownbench.exchange.importing.storing import store_run, store_tasks
 from ownbench.exchange.importing.suite import Placing, StoredSuite
 from ownbench.exchange.importing.summary import Import, ImportedConfig
 from ownbench.records import Run
-from ownbench.store import Flags, Store, imported_name
+from ownbench.store import Flags, Snapshot, Store, imported_name
 from ownbench.text import counted
 
 _COUNTER = re.compile(r"\D{0,9}\d+")
@@ -54,6 +54,26 @@ class Importer:
             self._tell(batch, suite.name, placing)
         self._last = suite.name
 
+    def merge(self, snapshot: Snapshot, name: str) -> None:
+        merged = self._store.merge(snapshot)
+        self._new += merged.new_trials
+        self._held += merged.held_trials
+        self._runs += merged.new_runs
+        if merged.new_runs or merged.new_grades:
+            added = f"{counted(len(merged.new_runs), 'run')} and {counted(merged.new_grades, 'grade')}"
+            self._notes.append(f"{name} added {added}.")
+        runs = self._store.runs.graded()
+        latest, ids = {run.suite.name: run for run in runs}, {run.id for run in merged.runs}
+        for suite, theirs in {run.suite.name: run for run in runs if run.id in ids}.items():
+            if theirs.command == "import":
+                self._gather_tasks(suite, [run for run in runs if run.suite.name == suite])
+            elif theirs.id in merged.new_runs and theirs.suite.version != latest[suite].suite.version:
+                self._notes.append(
+                    f"{name} has another version of {suite}. Its trials count where a task is asked "
+                    f"as it is here. For all of them: ownbench report --run {theirs.id}"
+                )
+            self._last = suite
+
     def summary(self) -> Import:
         return Import(
             suite=self._last,
@@ -63,6 +83,15 @@ class Importer:
             configs=self._configs,
             notes=list(dict.fromkeys(self._notes)),
         )
+
+    def _gather_tasks(self, suite: str, runs: list[Run]) -> None:
+        """Each side's last import knows only its own tasks."""
+        versions = {run.suite.version: run for run in runs[:-1]}
+        present = self._store.runs.suite(runs[-1]).tasks
+        tasks = {task.id: task for run in versions.values() for task in self._store.runs.suite(run).tasks}
+        tasks |= {task.id: task for task in present}
+        if len(tasks) > len(present):
+            self._runs.append(store_tasks(self._store, suite, list(tasks.values())).id)
 
     def _not_our_own(self, batch: Batch, runs: list[Run]) -> Flags:
         """Trials that were exported from this store are left out, unless they are to be copied elsewhere."""

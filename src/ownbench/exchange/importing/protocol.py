@@ -55,7 +55,8 @@ class OutsideTrial(Record, frozen=True, kw_only=True):
     """When it finished. A time with no zone is taken for UTC."""
     tests: str | None = None
     """Such as "7/7"."""
-    rubric: float | None = None
+    rubric: Any = None
+    """A score or several, which are kept and not counted."""
     by_hand: ByHand | None = None
     id: str | None = None
     """Only for a trial that ownbench exported."""

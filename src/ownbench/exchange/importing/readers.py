@@ -4,22 +4,30 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ownbench.errors import InputError, suggestion
-from ownbench.exchange.importing import tables
+from ownbench.exchange.importing import entries, tables
 from ownbench.exchange.importing.protocol import Reader
+from ownbench.store import is_database
 from ownbench.suites.project import is_there
 
 # The first to recognise a path reads it, so the general ones come last.
 READERS = {
+    "log": Reader(entries.recognises, entries.read),
     "table": Reader(tables.recognises, tables.read),
 }
+STORE = "store"
+"""A whole store, which is merged rather than read."""
+_AS_EXPORTED = {"csv": "table", "jsonl": "table", "yaml": "log", "json": "log"}
 
 
 def readable(path: Path, name: str, form: str | None) -> list[tuple[Path, str]]:
     """The path, or else what lies in it, each with its format."""
-    if form is not None and form not in READERS:
-        raise InputError(f'unknown format "{form}". {suggestion(form, READERS)}', "--format")
+    form = _AS_EXPORTED.get(form or "", form)
+    if form is not None and form not in (known := [*READERS, STORE]):
+        raise InputError(f'unknown format "{form}". {suggestion(form, known)}', "--format")
     if not is_there(path):
         raise InputError("is not there. Check the path.", name)
+    if form == STORE or (form is None and (is_database(path) or path.suffix in (".db", ".sqlite"))):
+        return [(path, STORE)]
     if form and not path.is_dir():
         return [(path, form)]
     try:
@@ -28,7 +36,9 @@ def readable(path: Path, name: str, form: str | None) -> list[tuple[Path, str]]:
         raise InputError(f"cannot be read ({error.strerror}). Check its permissions.", name) from None
     if not found:
         problem = "holds no results" if path.is_dir() else "is not a file of results"
-        raise InputError(f"{problem} in a known format. Name one with --format: {', '.join(READERS)}.", name)
+        raise InputError(
+            f"{problem} in a known format. Name one with --format: {', '.join(READERS)}, {STORE}.", name
+        )
     return found
 
 

@@ -28,6 +28,9 @@ _UNREAD = frozenset(
     {"run", "suite", "passed", "judge_cost_usd", "served_model", "served_host", "flags", "quota", "route"}
     | {"diff", "diff_lines", "reference_lines"}
 )
+OTHER_KEYS = (*_ALSO_CALLED.values(), *sorted(_UNREAD))
+_WORDS = ("prompt", "answer", "category", "difficulty", "effort")
+"""Fields in which "none" is a value."""
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 _OWN_ID = re.compile("[0-9a-f]{16}")
 _GUARDED = re.compile(r"'\s*[=+\-@]")
@@ -120,7 +123,7 @@ def _trial(
         seconds=minutes * 60 if seconds is None and minutes is not None else seconds,
         when=read(cells.time_of, "when"),
         tests=given.get("hidden_tests"),
-        rubric=read(cells.amount_of, "rubric"),
+        rubric=read(cells.data_of, "rubric"),
         by_hand=ByHand(interventions=interventions, notes=notes) if is_told else None,
         id=given["trial"] if _OWN_ID.fullmatch(given.get("trial", "")) and "attempt" in given else None,
         place=place,
@@ -152,12 +155,8 @@ def _typed(record: type, given: Mapping[str, str | None]) -> dict[str, Any]:
     return {
         name: convert(fields[name].type, text, name, "")
         for name, text in given.items()
-        if text is not None and (name in ("prompt", "answer") or not _absent(name, text))
+        if text is not None and (name in _WORDS or not cells.is_blank(text))
     }
-
-
-def _absent(name: str, text: str) -> bool:
-    return cells.is_blank(text) and (name, text) != ("effort", "none")
 
 
 def _name(text: str, column: str) -> str:

@@ -39,17 +39,8 @@ def store_run(
     numbers = np.full(len(batch.rows), HELD)
     for each in placings:
         numbers[each.rows] = each.numbers
-    run = Run(
-        id=new_id(),
-        command="import",
-        started=datetime.now(UTC),
-        suite=SuiteInfo(name=suite, version=digest(tasks)),
-        entrants=tuple(each.entrant for each in placings),
-        attempts=max((_most_attempts(batch, each) for each in placings), default=1),
-        versions={"ownbench": VERSION},
-        warnings=(f"Imported from {batch.name}.", *batch.notes),
-    )
-    store.runs.start(run, tasks)
+    attempts = max((_most_attempts(batch, each) for each in placings), default=1)
+    run = _start(store, suite, tasks, [each.entrant for each in placings], attempts, batch)
     by_name = {each.config.name: each for each in run.entrants}
     entrants, start = [by_name.get(each.name) for each in batch.configs], 0
     for chunk in batch.trials() if (numbers != HELD).any() else ():
@@ -65,11 +56,46 @@ def store_run(
                         Grade(IMPORTED, trial.id, IMPORTED, IMPORTED, trial.finished, _verdict(outside))
                     )
         store.trials.add(trials, grades)
+    _end(store, run, int((numbers != HELD).sum()), sum(each.matched for each in placings))
+    return run
+
+
+def store_tasks(store: Store, suite: str, tasks: Sequence[Task]) -> Run:
+    """A run that only says which tasks an imported suite now has."""
+    run = _start(store, suite, tasks, [], 1, None)
+    _end(store, run, 0, 0)
+    return run
+
+
+def _start(
+    store: Store,
+    suite: str,
+    tasks: Sequence[Task],
+    entrants: list[Entrant],
+    attempts: int,
+    batch: Batch | None,
+) -> Run:
+    run = Run(
+        id=new_id(),
+        command="import",
+        started=datetime.now(UTC),
+        suite=SuiteInfo(name=suite, version=digest(tasks)),
+        entrants=tuple(entrants),
+        attempts=attempts,
+        versions={"ownbench": VERSION},
+        source=batch.name if batch else None,
+        warnings=tuple(batch.notes) if batch else (),
+    )
+    store.runs.start(run, tasks)
+    return run
+
+
+def _end(store: Store, run: Run, new: int, reused: int) -> None:
     ending = Ending(
         finished=datetime.now(UTC),
         status="complete",
-        new_trials=int((numbers != HELD).sum()),
-        reused_trials=sum(each.matched for each in placings),
+        new_trials=new,
+        reused_trials=reused,
         oldest_reused=None,
         spend=Spend(),
         uncovered_usd=None,
@@ -77,7 +103,6 @@ def store_run(
         stopped={},
     )
     store.runs.end(run.id, ending, None)
-    return run
 
 
 def _most_attempts(batch: Batch, placing: Placing) -> int:
