@@ -1,5 +1,7 @@
 """Statistics as pure functions on arrays. The task is the unit throughout."""
 
+from ownbench.stats.flip_bound import sign_flip_bound
+from ownbench.stats.horizon import success_curve, time_horizons
 from ownbench.stats.intervals import (
     Floats,
     Interval,
@@ -11,17 +13,29 @@ from ownbench.stats.intervals import (
 from ownbench.stats.noise import repeat_noise
 from ownbench.stats.paired import ALPHA, FEWEST_TASKS, Paired, holm, is_decided, paired
 from ownbench.stats.passes import pass_at, pass_hat
-from ownbench.stats.planning import Variation, detectable_gap, effective_tasks, observed_variation
+from ownbench.stats.planning import (
+    USUAL_VARIATION,
+    Variation,
+    attempts_needed,
+    detectable_gap,
+    effective_tasks,
+    observed_variation,
+    tasks_needed,
+    topped_up,
+)
+from ownbench.stats.rank_correlation import places, rank_correlation
 from ownbench.stats.sequential import Evidence, cut_off, finished, shares, stop_of, until_decided
 
 __all__ = [
     "ALPHA",
     "FEWEST_TASKS",
+    "USUAL_VARIATION",
     "Evidence",
     "Floats",
     "Interval",
     "Paired",
     "Variation",
+    "attempts_needed",
     "beta_interval",
     "bootstrap_interval",
     "cut_off",
@@ -35,9 +49,16 @@ __all__ = [
     "paired",
     "pass_at",
     "pass_hat",
+    "places",
+    "rank_correlation",
     "repeat_noise",
     "shares",
+    "sign_flip_bound",
     "stop_of",
+    "success_curve",
+    "tasks_needed",
+    "time_horizons",
+    "topped_up",
     "until_decided",
     "weighted_mean",
 ]
