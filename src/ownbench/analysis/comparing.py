@@ -8,11 +8,11 @@ from ownbench.analysis.comparison import Comparison, Contender, Disagreement, Gr
 from ownbench.analysis.costs import known_total
 from ownbench.analysis.differences import Difference, differences
 from ownbench.analysis.formats import NOTHING
-from ownbench.analysis.pairs import Pair, pair
+from ownbench.analysis.pairs import Pair, Shuffle, pair
 from ownbench.analysis.results import Scores
 from ownbench.analysis.sides import Side
 from ownbench.analysis.task_list import NO_VALUE
-from ownbench.analysis.verdicts import verdict
+from ownbench.analysis.verdicts import passing_over, verdict
 from ownbench.errors import InputError
 from ownbench.stats import Floats
 from ownbench.store import Ints
@@ -32,6 +32,7 @@ def compare(a: Side, b: Side, by: str = "category") -> Comparison:
     ]
     first, second = _contender(a, both.a, both.a.points), _contender(b, both.b, both.a.points)
     settings = differences(a, b)
+    a_better, b_better = both.better()
     comparison = Comparison(
         a=first,
         b=second,
@@ -40,9 +41,10 @@ def compare(a: Side, b: Side, by: str = "category") -> Comparison:
         p_value=test.p_value,
         winner=_leader(a, b, test.difference) if test.decided else None,
         method=test.method,
+        until_decided=both.shuffle.state if both.shuffle else None,
         tasks=both.size,
-        a_better=_ids(a, both.a.tasks[gaps > NOTHING]),
-        b_better=_ids(a, both.a.tasks[gaps < -NOTHING]),
+        a_better=_ids(a, a_better),
+        b_better=_ids(a, b_better),
         detectable_gap=_detectable(both),
         differences=settings,
         grouped_by=field,
@@ -79,7 +81,7 @@ def _disagreement(a: Side, both: Pair, row: int) -> Disagreement:
 
 
 def _detectable(both: Pair) -> float | None:
-    if both.size < stats.FEWEST_TASKS:
+    if both.size < stats.FEWEST_TASKS or (both.shuffle and both.shuffle.state != "finished"):
         return None
     return stats.detectable_gap(both.variation(), stats.effective_tasks(both.a.points), both.attempts)
 
@@ -88,7 +90,7 @@ def _contender(side: Side, scores: Scores, points: Floats) -> Contender:
     column = side.column
     common = column.is_scored & np.isin(column.counted.task, scores.tasks)
     paid, seconds = column.costs[common], column.counted.seconds[common]
-    spent, passes = None if np.isnan(paid).any() else known_total(paid), scores.passes.sum()
+    spent, passes = None if np.isnan(paid).any() else known_total(paid), column.is_pass[common].sum()
     return Contender(
         name=side.label,
         run=side.run.id,
@@ -131,6 +133,17 @@ def _groups(a: Side, b: Side, both: Pair, field: str) -> list[GroupGap]:
     ]
 
 
+def _about_the_shuffle(shuffle: Shuffle) -> list[str]:
+    names = " and ".join(entrant.config.name for entrant in shuffle.run.entrants)
+    notes = [
+        f"Run {shuffle.run.id} of {names} could stop early, so tasks are taken in its order, up to where it "
+        "could stop, and by a test that allows for that."
+    ]
+    if shuffle.passed_over:
+        notes.append(passing_over(shuffle.passed_over))
+    return notes
+
+
 def _notes(
     a: Side, b: Side, both: Pair, contenders: tuple[Contender, Contender], settings: list[Difference]
 ) -> list[str]:
@@ -142,8 +155,10 @@ def _notes(
             f"They ran different versions of the suite ({first.suite_version} and {second.suite_version}), "
             f"and are compared on their {counted(both.size, 'common task')}.{changed}"
         )
+    if both.shuffle:
+        notes += _about_the_shuffle(both.shuffle)
     for each, other in (contenders, contenders[::-1]):
-        if each.tasks_left_out:
+        if each.tasks_left_out and not both.shuffle:
             left_out = counted(each.tasks_left_out, "task")
             notes.append(f"Left out: {left_out} that {each.name} has a score on and {other.name} has not.")
         if each.missing:

@@ -1,5 +1,6 @@
 """Two configurations, head to head. The fields are the keys of the JSON, and gaps are `a` less `b`."""
 
+from ownbench.analysis.decision import State
 from ownbench.analysis.differences import Difference
 from ownbench.analysis.parts import Document, Interval, Page, Part
 
@@ -51,6 +52,8 @@ class Comparison(Document, frozen=True, kw_only=True):
     p_value: float
     winner: str | None
     method: str
+    until_decided: State | None
+    """Set if a side comes from a run that may stop early, whose order and test then hold."""
     tasks: int
     a_better: list[str]
     b_better: list[str]

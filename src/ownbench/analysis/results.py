@@ -1,7 +1,7 @@
 """Stored trials, laid out by configuration and task."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, cast
@@ -63,6 +63,18 @@ class Scores(NamedTuple):
         return Scores(*(each[rows] for each in cast(tuple[Any, ...], self)))
 
 
+class Stop(NamedTuple):
+    """How far a configuration got in a run that may stop early."""
+
+    run: Run
+    order: Ints
+    """The positions of that run's tasks, in the order of asking."""
+    reached: int
+    """How many of them, from the first, it has been through."""
+    spared: int
+    """The trials that it has not made at the others."""
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """One configuration's trials. Statistics use the arrays, since `cells` makes an object of every trial."""
@@ -76,6 +88,8 @@ class Column:
     """The trials that count, graded or not, by task and then by attempt."""
     failed: Frame
     """Those that the provider, the machine or the budget ended, by task and then by time."""
+    stops: tuple[Stop, ...] = ()
+    """Oldest first. With any, its scores decided which tasks it has, so the usual tests do not hold."""
 
     @property
     def config(self) -> Config:
@@ -98,7 +112,7 @@ class Column:
     def is_pass(self) -> Flags:
         return self.tasks.passes(self.counted.task, self.counted.score)
 
-    @property
+    @cached_property
     def is_graded(self) -> bool:
         """Whether any attempt scored other than 0 or 1."""
         return bool((self.counted.score % 1 > 0).any())
@@ -147,7 +161,7 @@ class Column:
         if tasks.all():
             return self
         counted, failed = (frame[tasks[frame.task]] for frame in (self.counted, self.failed))
-        return Column(self.entrant, self.tasks, self.prompt_keys, self.planned * tasks, counted, failed)
+        return replace(self, planned=self.planned * tasks, counted=counted, failed=failed)
 
 
 class Results(Record, frozen=True):

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from ownbench import stats
 from ownbench.analysis.comparison import Comparison, Contender
+from ownbench.analysis.decision import State
 from ownbench.analysis.formats import NOTHING, dollars, duration, gap, gap_span, hundredths, percent, span
-from ownbench.analysis.parts import Page, Table
+from ownbench.analysis.parts import Interval, Page, Table
 from ownbench.text import counted, excerpt
 
 _MOST_LISTED = 20
@@ -25,18 +26,48 @@ def comparison_page(comparison: Comparison) -> Page:
     return Page(heading, comparison.verdict, tables, comparison.notes)
 
 
-def _outcome(comparison: Comparison) -> Iterator[str]:
-    leader, other, (low, high) = comparison.a.name, comparison.b.name, comparison.interval
-    if comparison.difference < 0:
+def outcome(
+    names: tuple[str, str],
+    lead: float,
+    interval: Interval,
+    tasks: int,
+    winner: str | None,
+    state: State | None,
+) -> str:
+    """`lead` and its `interval` are the first less the second."""
+    (leader, other), (low, high) = names, interval
+    if lead < 0:
         leader, other, low, high = other, leader, -high, -low
-    lead = f"{hundredths(comparison.difference)} points (95% interval {gap_span((low, high))})"
-    on = f"on {counted(comparison.tasks, 'task')}"
-    if comparison.winner:
-        yield f"{leader} wins: it leads {other} by {lead} {on}, which is more than noise."
-    elif abs(comparison.difference) < NOTHING:
-        yield f"No clear winner: {leader} and {other} are level (95% interval {gap_span((low, high))}) {on}."
-    else:
-        yield f"No clear winner: {leader} leads {other} by {lead} {on}."
+    doubt = f"(95% interval {gap_span((low, high))}) on {counted(tasks, 'task')}"
+    if winner:
+        return (
+            f"{leader} wins: it leads {other} by {hundredths(lead)} points {doubt}, which is more than noise."
+        )
+    opening = "Undecided" if state == "unfinished" else "No clear winner"
+    if abs(lead) < NOTHING:
+        return f"{opening}: {leader} and {other} are level {doubt}."
+    return f"{opening}: {leader} leads {other} by {hundredths(lead)} points {doubt}."
+
+
+def inflation(*, is_complete: bool = False) -> str:
+    mend = "see ownbench compare" if is_complete else "run the rest without --until-decided"
+    return (
+        "A run stops when the leader is doing well, so this gap is likely too large. The interval allows "
+        f"for that. To measure the gap, {mend}."
+    )
+
+
+def passing_over(tasks: int) -> str:
+    return f"Passed over, for lack of a score on one side or both: {counted(tasks, 'task')}."
+
+
+def _outcome(comparison: Comparison) -> Iterator[str]:
+    names, state = (comparison.a.name, comparison.b.name), comparison.until_decided
+    yield outcome(
+        names, comparison.difference, comparison.interval, comparison.tasks, comparison.winner, state
+    )
+    if state == "stopped":
+        yield inflation()
 
 
 def _kinds(comparison: Comparison) -> Iterator[str]:
@@ -91,7 +122,9 @@ def _setups(comparison: Comparison) -> Iterator[str]:
 def _reach(comparison: Comparison) -> Iterator[str]:
     if comparison.winner:
         return
-    if comparison.tasks < stats.FEWEST_TASKS:
+    if comparison.until_decided == "unfinished":
+        yield "For a verdict, run both on the rest of the suite."
+    elif comparison.tasks < stats.FEWEST_TASKS:
         yield f"No winner is named on fewer than {stats.FEWEST_TASKS} tasks. See: ownbench plan --gap 10"
     elif (reach := comparison.detectable_gap) is not None:
         about = f"{reach * 100:.0f}" if reach >= 0.095 else f"{reach * 100:.2g}"
@@ -134,6 +167,7 @@ def _groups(comparison: Comparison) -> Table:
             each.winner or "none",
         ]
         for each in comparison.groups
+        if len(comparison.groups) > 1 or each.tasks < comparison.tasks
     ]
     header = [comparison.grouped_by, "tasks", *names, "gap", "95% interval", "clear winner"]
     return Table(f"By {comparison.grouped_by}; a winner allows for the number of rows", header, rows)

@@ -52,6 +52,15 @@ def _factors(context: click.Context, option: click.Parameter, given: tuple[str, 
     callback=_factors,
     help="Run every configuration at each level of a key, as in effort=low,high, and report the effect.",
 )
+@click.option(
+    "--until-decided", is_flag=True, help="With two configurations, stop as soon as one is clearly better."
+)
+@click.option(
+    "--seed",
+    type=int,
+    metavar="N",
+    help="The order of tasks for --until-decided.  [default: the last, or random]",
+)
 @click.option("--attempts", type=int, metavar="N", help="Attempts at each task.  [default: 1; 5 in a sweep]")
 @filter_option
 @click.option("--limit", type=int, metavar="N", help="Only the first N tasks.")

@@ -8,6 +8,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from ownbench.analysis import Column, Results
+from ownbench.analysis.deciding import is_decided, last_needed
 from ownbench.errors import InputError
 from ownbench.graders import Tools, grader_for
 from ownbench.harnesses import HARNESSES, Harness, Services
@@ -71,13 +72,15 @@ async def _work(
     if order.handed_in:
         await _check_applies(order.tasks[0], order.handed_in, workspaces)
     reused = [when for column in distinct(before.columns) for when in column.counted.finished.tolist()]
+    recorder = Recorder(store, run)
+    scheduler = Scheduler(store, recorder, harnesses, tools, clients.ledger)
+    if order.until_decided and not is_decided(before):
+        scheduler.take_turns(before, columns, backlog)
     del before
 
     for warning in run.warnings:
         watcher.warn(warning)
     store.runs.start(run, order.suite.tasks)
-    recorder = Recorder(store, run)
-    scheduler = Scheduler(store, recorder, harnesses, tools, clients.ledger)
     interrupted = True
     try:
         await scheduler.work(columns, backlog, watcher.progress)
@@ -85,7 +88,8 @@ async def _work(
     finally:
         del columns, backlog
         after = stored_results(store, run, order.suite)
-        lacks_trials = any(column.missing for column in after.columns)
+        last_task = last_needed(after)
+        lacks_trials = any(column.missing for column in after.columns) and not is_decided(after)
         cut_short = interrupted or clients.ledger.refused is not None or (tools.judge and tools.judge.stopped)
         ending = Ending(
             finished=datetime.now(UTC),
@@ -99,10 +103,12 @@ async def _work(
             or tuple(scheduler.stopped),
             stopped=scheduler.stopped
             | ({"The judge": tools.judge.stopped} if tools.judge and tools.judge.stopped else {}),
+            last_task=last_task,
         )
         used = [trial.decode() for column in distinct(after.columns) for trial in column.counted.trial]
         store.runs.end(run.id, ending, used)
-    return replace(after, run=replace(run, ending=ending))
+    run = replace(run, ending=ending)
+    return stored_results(store, run, order.suite) if last_task else replace(after, run=run)
 
 
 def _harness(config: Config, services: Services, order: Order) -> Harness:

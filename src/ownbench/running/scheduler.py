@@ -5,12 +5,13 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ownbench.analysis import Column
+from ownbench.analysis import Column, Results
 from ownbench.graders import GRADERS, Tools, audit, grade
 from ownbench.harnesses import Abandoned, Harness, prompt_for
 from ownbench.providers import Ledger
-from ownbench.records import Attempt, Outcome, Spend, Transcript
+from ownbench.records import Attempt, Outcome, Spend, Task, Transcript
 from ownbench.running.recorder import Recorder
+from ownbench.running.turns import Turns
 from ownbench.running.work import Job, Ungraded, jobs
 from ownbench.store import Store
 
@@ -39,20 +40,25 @@ class Scheduler:
         self._for_machine: asyncio.Queue[Ungraded] = asyncio.Queue()
         self._done = self._total = self._failed = self._under_way = 0
         self._one_ended = asyncio.Event()
+        self._turns: Turns | None = None
+
+    def take_turns(self, results: Results, columns: Sequence[Column], backlog: Sequence[Ungraded]) -> None:
+        """Have `work` go task by task, and end once the two columns of `results` can be told apart."""
+        harnesses = (self._harnesses[column.config.name] for column in columns)
+        askers = sum({harness.lane: harness.concurrency for harness in harnesses}.values())
+        self._turns = Turns(results, backlog, askers or self._judges or os.cpu_count() or 1)
 
     async def work(
         self, columns: Sequence[Column], backlog: Sequence[Ungraded], watch: Callable[[Progress], None]
     ) -> None:
         self._total = sum(column.unasked for column in columns) + len(backlog)
-        for ungraded in backlog:
-            self._queue_for(ungraded).put_nowait(ungraded)
-        judges = self._tools.judge.throttle.ceiling if self._tools.judge else 0
-        queues = [self._for_judge] * judges + [self._for_machine] * (os.cpu_count() or 1)
+        queues = [self._for_judge] * self._judges + [self._for_machine] * (os.cpu_count() or 1)
         try:
             async with asyncio.TaskGroup() as group:
                 beside = [group.create_task(self._tick(watch))]
                 beside += [group.create_task(self._keep_grading(queue)) for queue in queues]
                 async with asyncio.TaskGroup() as asking:
+                    asking.create_task(self._queue_backlog(backlog))
                     for lane, workers in self._lanes(columns):
                         for _ in range(workers):
                             asking.create_task(self._keep_asking(lane))
@@ -66,6 +72,18 @@ class Scheduler:
             self._recorder.flush()
             watch(self._progress())
 
+    @property
+    def _judges(self) -> int:
+        return self._tools.judge.throttle.ceiling if self._tools.judge else 0
+
+    async def _queue_backlog(self, backlog: Sequence[Ungraded]) -> None:
+        turns = self._turns
+        for ungraded in sorted(backlog, key=lambda each: turns.turn(each.task)) if turns else backlog:
+            if await self._has_its_turn(ungraded.task):
+                self._queue_for(ungraded).put_nowait(ungraded)
+            else:
+                self._total -= 1
+
     def _lanes(self, columns: Sequence[Column]) -> list[tuple[Iterator[Job], int]]:
         lanes: dict[str, list[Column]] = {}
         widths: dict[str, int] = {}
@@ -73,15 +91,17 @@ class Scheduler:
             harness = self._harnesses[column.config.name]
             lanes.setdefault(harness.lane, []).append(column)
             widths[harness.lane] = harness.concurrency
+        in_order = self._turns.jobs if self._turns else jobs
         # Under a budget, a fast lane would spend it all and leave the slow one's tasks unpaired.
         if self._ledger.budget is not None and columns:
-            return [(jobs(columns), sum(widths.values()))]
-        return [(jobs(members), widths[lane]) for lane, members in lanes.items()]
+            return [(in_order(columns), sum(widths.values()))]
+        return [(in_order(members), widths[lane]) for lane, members in lanes.items()]
 
     async def _keep_asking(self, lane: Iterator[Job]) -> None:
         while job := await self._next(lane):
             config, task = job.entrant.config, job.cell.task
             if config.name in self.stopped or self._ledger.refused is not None:
+                self._end_turns()
                 self._total -= 1
                 continue
             self._under_way += 1
@@ -95,21 +115,40 @@ class Scheduler:
             self._one_ended.set()
 
     async def _next(self, lane: Iterator[Job]) -> Job | None:
+        await self._wait_for_room()
+        for job in lane:
+            if await self._has_its_turn(job.cell.task):
+                await self._wait_for_room()  # others may have taken it meanwhile
+                return job
+            self._total -= 1
+        return None
+
+    async def _wait_for_room(self) -> None:
         """Under a budget, no more trials are under way than could all be judged at their worst."""
         while self._under_way and (self._under_way + 1) * self._ledger.kept_back > max(0, self._ledger.left):
             self._one_ended.clear()
             await self._one_ended.wait()
-        return next(lane, None)
+
+    async def _has_its_turn(self, task: Task) -> bool:
+        return self._turns is None or await self._turns.admits(task)
+
+    def _end_turns(self) -> None:
+        """With a side or the judge stopped, or the money gone, further tasks could add no evidence."""
+        if self._turns:
+            self._turns.end()
 
     async def _record(self, job: Job, attempt: Attempt) -> None:
         if attempt.fatal and attempt.outcome is Outcome.ERROR:
             self.stopped.setdefault(job.entrant.config.name, attempt.error or "")
+        if attempt.fatal or attempt.outcome is Outcome.STOPPED:
+            self._end_turns()
         if attempt.fatal and attempt.transcript.request is None:
             self._total -= 1  # it was never sent
             return
-        ungraded = Ungraded(job.cell.task, await self._recorder.trial(job, attempt), attempt.outcome)
+        trial = await self._recorder.trial(job, attempt)
+        ungraded = Ungraded(job.cell.task, trial, attempt.outcome, owner=job.entrant.config.name)
         if not attempt.outcome.counts:
-            self._finished(failed=True)
+            self._finished(ungraded, None)
         elif GRADERS[ungraded.task.grading.kind].slow and not self._must_keep_pace(ungraded):
             self._queue_for(ungraded).put_nowait(ungraded)
         else:
@@ -137,11 +176,15 @@ class Scheduler:
         else:
             verdict = await grade(ungraded.task, ungraded.outcome, transcript, self._tools)
         self._recorder.grade(ungraded, verdict)
-        self._finished(failed=verdict.score is None)
+        if self._ledger.refused is not None or (self._tools.judge and self._tools.judge.stopped):
+            self._end_turns()
+        self._finished(ungraded, verdict.score)
 
-    def _finished(self, *, failed: bool) -> None:
+    def _finished(self, ungraded: Ungraded, score: float | None) -> None:
         self._done += 1
-        self._failed += failed
+        self._failed += score is None
+        if self._turns:
+            self._turns.settle(ungraded, score)
 
     async def _tick(self, watch: Callable[[Progress], None]) -> None:
         while True:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ownbench.analysis import Cell, Column, Results, auditable
+from ownbench.analysis.deciding import is_decided
 from ownbench.graders import GRADERS
 from ownbench.records import Entrant, Outcome, Result, Task
 from ownbench.store import Store
@@ -21,6 +22,8 @@ class Ungraded(NamedTuple):
     trial: str
     outcome: Outcome
     audit: bool = False
+    owner: str = ""
+    """The name of its configuration."""
 
 
 def distinct(columns: Sequence[Column]) -> list[Column]:
@@ -33,6 +36,8 @@ def distinct(columns: Sequence[Column]) -> list[Column]:
 
 def to_ask(results: Results) -> list[Column]:
     """Grading asks no model, but a baseline is free and the reference changes with the answer key."""
+    if is_decided(results):
+        return []
     may_ask = [each for each in results.columns if results.run.attempts or each.config.is_baseline]
     return [column for column in distinct(may_ask) if column.unasked]
 
@@ -66,15 +71,17 @@ def one_more(results: Results) -> list[Column]:
 
 
 def to_grade(results: Results, *, rejudge: bool) -> list[Ungraded]:
+    decided = is_decided(results)
+
     def is_due(task: Task, result: Result) -> bool:
         if result.score is None:
-            return True
+            return not decided
         if result.judged:
             return rejudge
         return results.run.command == "grade" or GRADERS[task.grading.kind].opaque
 
     return [
-        Ungraded(cell.task, result.trial, result.outcome)
+        Ungraded(cell.task, result.trial, result.outcome, owner=column.config.name)
         for column in distinct(results.columns)
         for cell in column.cells
         for result in cell.attempts

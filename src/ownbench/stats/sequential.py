@@ -47,7 +47,7 @@ def shares(points: Floats) -> Floats:
 
     The points are those of every task that might be asked, so that no share depends on where a run stops.
     """
-    return points / points.max()
+    return points / float(points.max())
 
 
 def e_values(stakes: Floats) -> Floats:
@@ -80,9 +80,9 @@ def cut_off(differences: Floats, shares: Floats, alpha: float = ALPHA) -> Paired
     return Paired(difference, interval, p_value, is_decided(p_value, tasks, alpha), tasks, "sequential")
 
 
-def finished(first: Floats, second: Floats, points: Floats, *, graded: bool) -> Paired:
+def finished(first: Floats, second: Floats, points: Floats, *, graded: bool, alpha: float = ALPHA) -> Paired:
     """The paired test at 0.04. Its p-value gains the 0.01 that went on the chances to stop."""
-    test = paired(first, second, points, graded=graded, alpha=ALPHA - _EARLY_ALPHA)
+    test = paired(first, second, points, graded=graded, alpha=alpha - _EARLY_ALPHA)
     return test._replace(p_value=min(1.0, test.p_value + _EARLY_ALPHA))
 
 
