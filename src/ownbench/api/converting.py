@@ -1,0 +1,30 @@
+"""Other tools' tests, rewritten as tasks."""
+
+import os
+from collections.abc import Sequence
+
+from ownbench.errors import InputError
+from ownbench.exchange.promptfoo_tests import ImportedSuite, holds_promptfoo_tests, import_promptfoo_tests
+from ownbench.suites import Project
+from ownbench.suites.project import expanded
+
+TESTS_FORMAT = "promptfoo-tests"
+
+
+def import_tests(path: str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None) -> ImportedSuite:
+    """Write a promptfoo configuration's tests, or a file of its tests, as a task file in evals/tasks/.
+
+    A file that holds something else is never overwritten.
+    """
+    target = None if out is None else expanded(os.fspath(out))
+    return import_promptfoo_tests(Project.find(), expanded(os.fspath(path)), target)
+
+
+def are_tests(paths: Sequence[str], form: str | None) -> bool:
+    """Whether what is to be imported is one file of tests, rather than results."""
+    found = [
+        path for path in paths if form == TESTS_FORMAT or (not form and holds_promptfoo_tests(expanded(path)))
+    ]
+    if found and len(paths) > 1:
+        raise InputError("holds tests, which become a task file. Import it on its own.", found[0])
+    return bool(found)

@@ -1,0 +1,1 @@
+"""Several literal checks on one reply, which mean what promptfoo's assertions mean."""

@@ -1,0 +1,103 @@
+"""Checks on the JSON in a reply."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import yaml
+
+from ownbench.errors import InputError
+from ownbench.graders.assertions.javascript import matches
+
+_DECODER = json.JSONDecoder(parse_constant=int)  # `int` refuses NaN and Infinity, which are not JSON
+_BRACE = re.compile("[{}]")
+_COMMENT = re.compile(r"""("(?:\\.|[^"\\\n])*+"|(?<!\w)'[^'\n]*+'|https?://)|//""")
+_MOST_OPENINGS = 500
+
+
+def whole(reply: str) -> list[Any]:
+    """The reply's value, if all of it is JSON."""
+    try:
+        return [_DECODER.decode(reply)]
+    except (ValueError, RecursionError):
+        return []
+
+
+def objects(reply: str) -> Iterator[Any]:
+    """Each outermost object. Single quotes, bare keys, comments and unclosed braces are forgiven."""
+    start = reply.find("{")
+    for _ in range(_MOST_OPENINGS):
+        if start < 0:
+            return
+        try:
+            value, end = _DECODER.raw_decode(reply, start)
+        except (ValueError, RecursionError):
+            value, end = _loosely(reply, start)
+        if value is not None:
+            yield value
+        start = reply.find("{", start + 1 if value is None else end)
+
+
+def _loosely(reply: str, start: int) -> tuple[Any, int]:
+    depth, end = 0, len(reply)
+    for brace in _BRACE.finditer(reply, start):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            end = brace.end()
+            break
+    text = _COMMENT.sub(lambda found: found[1] or "#", reply[start:end]) + "}" * depth
+    try:
+        # PyYAML takes a tab for indentation even between braces.
+        return yaml.safe_load(text.replace("\t", " ")), end
+    except (yaml.YAMLError, ValueError, RecursionError):
+        return None, end
+
+
+def same(one: Any, other: Any) -> bool:
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(same(one[key], other[key]) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(same, one, other))
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
+
+
+def fitting(schema: Any) -> Callable[[Any], bool]:
+    """Whether a value fits a draft 7 JSON Schema. Any value fits `None`."""
+    if schema is None:
+        return lambda value: True
+    import jsonschema
+    import referencing
+
+    try:
+        jsonschema.Draft7Validator.check_schema(schema)
+    except jsonschema.SchemaError as error:
+        raise InputError(f"the schema is not valid at {error.json_path}. Mend it.") from None
+    if unchecked := next(_unchecked(schema), None):
+        raise InputError(f"the schema has {unchecked}, which cannot be checked. Remove it.")
+
+    def pattern(validator: Any, wanted: str, value: Any, schema: Any) -> Iterator[Exception]:
+        if isinstance(value, str) and not matches(wanted, value):
+            yield jsonschema.ValidationError("does not match")
+
+    extend: Callable[..., Any] = jsonschema.validators.extend
+    # With an empty registry, a "$ref" is never fetched from the network.
+    validator = extend(jsonschema.Draft7Validator, {"pattern": pattern})(
+        schema, registry=referencing.Registry()
+    )
+    return lambda value: bool(validator.is_valid(value))
+
+
+def _unchecked(schema: Any) -> Iterator[str]:
+    if isinstance(schema, dict):
+        if isinstance(schema.get("format"), str):
+            yield 'a "format"'
+        if schema.get("nullable") is True:
+            yield '"nullable"'
+        if isinstance(target := schema.get("$ref"), str) and not target.startswith("#"):
+            yield 'a "$ref" to another file'
+        if isinstance(pattern := schema.get("pattern"), str) and re.search(r"\\[pP]\{|\\u\{", pattern):
+            yield 'a "pattern" with Unicode escapes'
+        schema = list(schema.values())
+    for part in schema if isinstance(schema, list) else ():
+        yield from _unchecked(part)
