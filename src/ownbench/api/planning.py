@@ -1,5 +1,6 @@
 """What a suite can detect, before anything is spent."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -47,6 +48,10 @@ def plan(
     )
     share = None if gap is None else convert(_Points, gap, "gap", "") / 100
     names = list(dict.fromkeys([configs] if isinstance(configs, str) else configs))
+    if not all(isinstance(each, str | os.PathLike) for each in (suite or "", *names)):
+        raise InputError(
+            "a plan takes names. Run tasks and functions that are made in Python once, and name them."
+        )
     given = {
         "columns": as_data(columns),
         "template": template,

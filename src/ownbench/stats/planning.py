@@ -28,7 +28,10 @@ class Variation(NamedTuple):
     graded: bool = False
     """Whether the sign-flip test applies, which adds no pseudo-tasks."""
     least: float = 0.0
-    """The pilot cannot tell a `between` this small from none, so no attempts are promised to go under it."""
+    """The pilot cannot tell a variance this small from none, so nothing under it is promised."""
+
+    def at(self, attempts: float) -> float:
+        return max(self.least, self.between + self.within / attempts)
 
 
 USUAL_VARIATION = Variation(between=0.059, within=2 * 0.125)
@@ -48,11 +51,11 @@ def detectable_gap(variation: Variation, tasks: float, attempts: float, evenness
     size = tasks * evenness
     if tasks < FEWEST_TASKS or size < 2:
         return None
-    variance = max(variation.least, variation.between + variation.within / attempts)
     if variation.graded:  # flipping signs is as keen as a t-test
+        variance = variation.at(attempts)
         gap = float(stdtrit(size - 1, [1 - ALPHA / 2, POWER]).sum() * math.sqrt(variance / size))
     else:
-        gap = _pass_fail_gap(variation, variance, size, attempts)
+        gap = _pass_fail_gap(variation, size, attempts)
     return gap if 0 < gap <= 1 else None
 
 
@@ -71,15 +74,18 @@ def observed_variation(differences: Floats, within: float | None, attempts: floa
     Without repeats, `within` is unknown, and the variance is split in the usual proportions.
     """
     tasks, variance = len(differences), float(np.var(differences, ddof=1))
+    few_differ = int((np.abs(differences) >= ROUNDING).sum()) < FEWEST_TO_FLIP
     # As in `paired`, which flips no signs when few tasks differ, and adds two tasks when all differ alike.
-    graded = graded and int((np.abs(differences) >= ROUNDING).sum()) >= FEWEST_TO_FLIP
+    graded = graded and not few_differ
     if graded and np.ptp(differences) < ROUNDING:
         variance = 2 * float(differences[0]) ** 2 / tasks
     if within is None or attempts == 1:
         usual = USUAL_VARIATION
         within = variance * usual.within / (usual.between + usual.within / attempts)
     standard_error = variance * min(1.0, math.sqrt(2 / (tasks - 1)))
-    return Variation(max(0.0, variance - within / attempts), within, graded, standard_error)
+    # With so few differences, the very next task could have been won outright.
+    least = max(standard_error, 1 / max(tasks + 1, FEWEST_TASKS)) if few_differ else standard_error
+    return Variation(max(0.0, variance - within / attempts), within, graded, least)
 
 
 def topped_up(variation: Variation, tasks: int) -> Variation:
@@ -94,7 +100,7 @@ def topped_up(variation: Variation, tasks: int) -> Variation:
     )
 
 
-def _pass_fail_gap(variation: Variation, variance: float, size: float, attempts: float) -> float:
+def _pass_fail_gap(variation: Variation, size: float, attempts: float) -> float:
     """A gap of g means that single attempts disagree on a share g of tasks or more: a variance of g (1 - g).
 
     What the pilot lacks of that is put down to tasks, where attempts cannot shrink it. The gap then depends
@@ -105,7 +111,8 @@ def _pass_fail_gap(variation: Variation, variance: float, size: float, attempts:
     gap = 0.0
     for _ in range(_STEPS):
         share = min(gap, 0.5)
-        total = variance + max(0.0, share * (1 - share) - variation.between - variation.within)
+        between = max(variation.between, share * (1 - share) - variation.within)
+        total = variation._replace(between=between).at(attempts)
         gap = to_reject * math.sqrt((total + 2 * pseudo / size) / size) + to_detect * math.sqrt(total / size)
     return gap
 
