@@ -137,7 +137,6 @@ class TestCaveats:
         assert "different tasks (2 tasks in common)" in self.notes(project)
         project.cli("run", "suite.yaml", "-c", "a")
         assert "different tasks" not in self.notes(project)
-        assert "may be noise" in self.notes(project)
 
     def test_lopsided_points(self, project, server):
         run(project, server, [*sums(4), {"prompt": "x", "answer": 1, "points": 5}])

@@ -25,7 +25,7 @@ def test_a_csv_and_two_models_give_the_leaderboard(project, server, monkeypatch)
         "run", "questions.csv", "-m", "anthropic/claude-sonnet-4-6", "-m", "ollama/qwen3", "--attempts", 3
     )
 
-    header, _, first, second = (" ".join(line.split()) for line in result.stdout.splitlines()[2:6])
+    header, _, first, second = (" ".join(line.split()) for line in result.stdout.splitlines()[4:8])
     assert header == (
         "configuration score 95% interval points pass@3 pass^3 cost cost/pass p50 p99 "
         "trials missing truncated refused"

@@ -15,14 +15,15 @@ from ownbench.text import counted, excerpt
 _NOT_ASKED = "not asked as the task now stands"
 
 
-def caveats(results: Results, standings: Sequence[Standing]) -> list[str]:
-    """`standings` are in the leaderboard's order."""
+def caveats(results: Results, standings: Sequence[Standing], chosen: int) -> list[str]:
+    """`standings` are in the leaderboard's order, and `chosen` is the number of tasks that it is about."""
     columns = {column.config.name: column for column in results.columns}
     notes = list(_about_the_run(results))
     for standing in standings:
         notes += _about_missing(results, columns[standing.name], standing)
         notes += _about_trials(columns[standing.name], standing)
-    return notes + list(_about_the_ranking(results, [each for each in standings if not each.baseline]))
+    ranked = [columns[each.name] for each in standings if each.rank]
+    return notes + list(_about_the_ranking(ranked, chosen, len(results.suite.tasks)))
 
 
 def _about_the_run(results: Results) -> Iterator[str]:
@@ -69,8 +70,8 @@ def _about_missing(results: Results, column: Column, standing: Standing) -> Iter
 
 
 def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
-    name = standing.name
-    if standing.missing and is_out_of_sight(column.config):
+    name, runs_here = standing.name, not column.tasks[0].is_imported
+    if runs_here and standing.missing and is_out_of_sight(column.config):
         yield f'{name} has no "version" or "depends_on", so once a run has ended the next starts over.'
     if column.config.unboxed:
         yield f"{name} ran with no sandbox, so it could have read the hidden tests or the fix."
@@ -89,25 +90,17 @@ def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
         yield f"{name} was answered by more than one model: {', '.join(models)}. Use --fresh to start over."
     if standing.unmetered and standing.cost_usd is not None:
         yield f"{name} cost more than is shown: the usage of {counted(standing.unmetered, 'trial')} was lost."
-    elif standing.unmetered and standing.model and column.config.price is None:
+    elif runs_here and standing.unmetered and standing.model and column.config.price is None:
         yield f"{name} has no known price. Set price: {{input: ..., output: ...}}, in USD a million tokens."
 
 
-def _about_the_ranking(results: Results, ranked: Sequence[Standing]) -> Iterator[str]:
-    names = {standing.name for standing in ranked if standing.tasks}
-    columns = [column for column in results.columns if column.config.name in names]
+def _about_the_ranking(columns: Sequence[Column], chosen: int, in_suite: int) -> Iterator[str]:
     covered = [column.scores.tasks for column in columns]
     if any(not np.array_equal(each, covered[0]) for each in covered):
         common = counted(int((np.bincount(np.concatenate(covered)) == len(covered)).sum()), "task")
         yield f"These scores are on different tasks ({common} in common), so they do not rank fairly."
-    elif covered and len(covered[0]) < len(results.suite.tasks):
-        yield f"These scores cover {len(covered[0]):,} of the suite's {len(results.suite.tasks):,} tasks."
-    if (
-        len(names) > 1
-        and ranked[0].interval
-        and ranked[1].interval
-        and ranked[0].interval[0] <= ranked[1].interval[1]
-    ):
-        yield f"The intervals of {ranked[0].name} and {ranked[1].name} overlap, so their order may be noise."
+    elif covered and len(covered[0]) < chosen:
+        whole = f"suite's {in_suite:,}" if chosen == in_suite else f"{chosen:,} chosen"
+        yield f"These scores cover {len(covered[0]):,} of the {whole} tasks."
     if columns and stats.is_lopsided(columns[0].scores.points):
         yield "A few tasks carry five times the usual points or more, so the intervals may be too narrow."

@@ -1,6 +1,7 @@
 """How figures are written. None of these rounds a figure into another claim."""
 
 import math
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from ownbench.text import counted
@@ -52,6 +53,20 @@ def duration(seconds: float | None) -> str:
     if seconds < 0.9995:
         return f"{seconds * 1000:.0f} ms"
     return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+
+
+def work_time(minutes: float) -> str:
+    """A person's time on a task, to about two figures."""
+    if minutes < 1:
+        return f"{minutes * 60:.2g} s"
+    amount, unit = (minutes, "min") if minutes < 120 else (minutes / 60, "h")
+    return f"{amount:.2g} {unit}" if amount < 10 else f"{amount:,.0f} {unit}"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """As in "a, b and c", or "a, b and 7 more"."""
+    *first, last = names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most:,} more"]
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def plain_number(value: float | None) -> str:

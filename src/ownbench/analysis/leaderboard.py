@@ -1,33 +1,67 @@
 """From results to the report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import compress
+
+from msgspec.structs import replace
 
 from ownbench import stats
+from ownbench.analysis.against import against
 from ownbench.analysis.caveats import caveats
-from ownbench.analysis.report import Report, Standing
+from ownbench.analysis.deciding import decision_of
+from ownbench.analysis.decision import Decision
+from ownbench.analysis.dynamic_points import dynamic_points, repointed, task_points
+from ownbench.analysis.headline import headline
+from ownbench.analysis.horizons import time_horizons
+from ownbench.analysis.narrowing import chosen_tasks, run_between, with_tags
+from ownbench.analysis.public_board import PublicBoard
+from ownbench.analysis.ranks import with_ranks
+from ownbench.analysis.report import DynamicPoints, Filters, Report, Standing
 from ownbench.analysis.results import Results
 from ownbench.analysis.standings import standing
 from ownbench.analysis.sweeps import sweep_results
 from ownbench.errors import InputError, suggestion
+from ownbench.store import Flags
 from ownbench.suites import require_field
 
 _INTERVALS = {"beta": stats.beta_interval, "bootstrap": stats.bootstrap_interval}
+_EVERYTHING = Filters()
 
 
 def leaderboard(
-    results: Results, *, by: str = "category", interval: str = "beta", warnings: Sequence[str] = ()
+    results: Results,
+    *,
+    by: str = "category",
+    interval: str = "beta",
+    warnings: Sequence[str] = (),
+    filters: Filters = _EVERYTHING,
+    strength: float | None = None,
+    horizon: bool = False,
+    public: PublicBoard | None = None,
+    matches: Mapping[str, str] | None = None,
 ) -> Report:
+    """With a `strength`, points are dynamic. `matches` has configurations' names on the `public` board."""
     if interval not in _INTERVALS:
         raise InputError(f'unknown interval "{interval}". {suggestion(interval, _INTERVALS)}')
     field = require_field(results.suite.tasks, by)
-    standings = sorted(
-        (standing(column, _INTERVALS[interval], field) for column in results.columns), key=_rank
-    )
+    decision = decision_of(results) if filters == _EVERYTHING and strength is None else None
+    kept, undated = chosen_tasks(results.suite.tasks, filters)
+    written, results, dynamic = _narrowed(results, filters, kept, strength)
+    columns = {column.config.name: column for column in results.columns}
+    standings = [standing(column, _INTERVALS[interval], field) for column in results.columns]
+    standings = with_ranks(sorted(standings, key=_rank), columns)
+    if horizon:
+        standings = [
+            each if each.baseline else replace(each, horizon=time_horizons(columns[each.name]))
+            for each in standings
+        ]
     doubts = [doubt for run in results.sweeps if run.sweep for doubt in run.sweep.doubts]
     return Report(
         suite=results.suite.info.name,
         suite_version=results.suite.info.version,
         suite_tasks=len(results.suite.tasks),
+        filters=filters,
+        chosen_tasks=int(kept.sum()),
         run=results.run.id,
         started=results.run.started,
         ending=results.run.ending,
@@ -35,10 +69,39 @@ def leaderboard(
         in_repositories=any(task.workspace for task in results.suite.tasks),
         interval_method=interval,
         grouped_by=field,
+        verdict=_verdict(decision, standings, headline(standings, columns)),
+        decision=decision,
         configs=standings,
-        sweeps=sweep_results(results),
-        notes=[*dict.fromkeys([*warnings, *doubts]), *caveats(results, standings)],
+        dynamic_points=dynamic,
+        against=against(public, standings, columns, matches or {}) if public else None,
+        sweeps=sweep_results(written),
+        notes=[*dict.fromkeys([*warnings, *doubts]), *undated, *caveats(results, standings, int(kept.sum()))],
     )
+
+
+def _narrowed(
+    results: Results, filters: Filters, kept: Flags, strength: float | None
+) -> tuple[Results, Results, DynamicPoints | None]:
+    """What the filters keep, by the written points and by those that count.
+
+    Solve rates are taken before tags narrow the field, so that no score depends on who else is shown.
+    """
+    results = run_between(results, filters.ran_since, filters.ran_until)
+    results = replace(results, columns=[column.only(kept) for column in results.columns])
+    written = with_tags(results, filters.tags)
+    if strength is None:
+        return written, written, None
+    tasks = task_points(results, strength)
+    dynamic = dynamic_points(written, list(compress(tasks, kept)), strength)
+    return written, repointed(written, tasks), dynamic
+
+
+def _verdict(decision: Decision | None, standings: Sequence[Standing], lead: list[str]) -> list[str]:
+    """The headline says no more than a decision, unless others are ranked too."""
+    if decision is None:
+        return lead
+    has_others = any(each.rank and each.name not in (decision.a, decision.b) for each in standings)
+    return [*lead, *decision.verdict] if has_others else decision.verdict
 
 
 def _rank(standing: Standing) -> tuple[bool, bool, float]:

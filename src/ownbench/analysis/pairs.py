@@ -73,19 +73,20 @@ class Pair(NamedTuple):
 
 def pair(a: Column, b: Column) -> Pair:
     """The columns may be of different suites, or of different versions of one."""
-    return _up_to_the_stop(a, b) if a.stops or b.stops else _in_common(a, b)
-
-
-def _up_to_the_stop(a: Column, b: Column) -> Pair:
-    """It goes by the run that set these two against each other, or else by the last that stopped either."""
+    if not (stops := a.stops + b.stops):
+        return _in_common(a, b)
+    # The run that set these two against each other, or else the last that stopped either.
     sides = {a.entrant.identity, b.entrant.identity}
-    run = max(
-        (stop.run for stop in a.stops + b.stops), key=lambda run: (run.identities == sides, run.started)
-    )
-    held = [(column, stop) for column in (a, b) for stop in column.stops if stop.run.id == run.id]
+    run = max((stop.run for stop in stops), key=lambda run: (run.identities == sides, run.started))
+    both = _in_common(first_attempts(a, run.attempts), first_attempts(b, run.attempts))
+    return up_to_the_stop(both, run, a, b)
+
+
+def up_to_the_stop(both: Pair, run: Run, a: Column, *others: Column) -> Pair:
+    """`a` is the column of the pair's first side. It or one of the `others` has a stop from `run`."""
+    held = [(column, stop) for column in (a, *others) for stop in column.stops if stop.run.id == run.id]
     column, stop = min(held, key=lambda each: each[1].reached)
     reached = {column.tasks[at].id: turn for turn, at in enumerate(stop.order[: stop.reached].tolist())}
-    both = _in_common(*(first_attempts(each, run.attempts) for each in (a, b)))
     turns = np.array([reached.get(a.tasks[at].id, -1) for at in both.a.tasks.tolist()], dtype=np.int64)
     both, turns = both.at(turns >= 0), turns[turns >= 0]
     heaviest = float(np.append(column.tasks.points[stop.order], both.a.points).max(initial=0))

@@ -1,7 +1,9 @@
 """The typed leaderboard. Its fields are the keys of the JSON. Unknown is `None`."""
 
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import date, datetime
 
+from ownbench.analysis.decision import Decision
 from ownbench.analysis.parts import Document, Interval, Page, Part
 from ownbench.records import Cause, Ending
 
@@ -86,6 +88,24 @@ class TableResults(Part, frozen=True, kw_only=True):
     failures: Failures | None
 
 
+class Horizon(Part, frozen=True, kw_only=True):
+    """A person's time on the tasks that pass at one rate. `None` is far outside the tasks' lengths."""
+
+    minutes: float | None
+    interval: tuple[float | None, float | None]
+    extrapolated: bool
+
+
+class Horizons(Part, frozen=True, kw_only=True):
+    p50: Horizon | None = None
+    p80: Horizon | None = None
+    tasks: int
+    task_minutes: Interval | None
+    """The shortest and the longest."""
+    refusal: str | None
+    """Why there is no horizon."""
+
+
 class Standing(Part, frozen=True, kw_only=True):
     """One configuration's line on the leaderboard."""
 
@@ -117,6 +137,8 @@ class Standing(Part, frozen=True, kw_only=True):
     unmetered: int
     """Trials whose cost is unknown. With any, `cost_usd` is a lower bound."""
     cost_per_pass_usd: float | None
+    cost_per_task_usd: float | None
+    """Of one attempt. It is unknown if that of any scored trial is."""
     median_cost_usd: float | None
     cost_is_equivalent: bool
     """It ran on a subscription, so costs are what the API would have charged."""
@@ -130,6 +152,16 @@ class Standing(Part, frozen=True, kw_only=True):
     groups: list[Group]
     served: list[Served]
     tables: TableResults | None
+    rank: int | None = None
+    """By score. Baselines, and those with no score, have none."""
+    rank_range: tuple[int, int] | None = None
+    """The best and the worst that the paired tests leave open."""
+    tied_with: Sequence[str] = ()
+    """Those that it cannot be told from. They may well be told from each other."""
+    beats: Sequence[str] = ()
+    best_for_cost: bool | None = None
+    """`None` when its cost is unknown, it lacks too many tasks, or there is no other to weigh it against."""
+    horizon: Horizons | None = None
 
 
 class Effect(Part, frozen=True, kw_only=True):
@@ -169,10 +201,80 @@ class SweepResults(Part, frozen=True, kw_only=True):
     effects: list[Effect]
 
 
+class Filters(Part, frozen=True, kw_only=True):
+    """What a report was narrowed to. Periods include both of their ends."""
+
+    tags: tuple[str, ...] = ()
+    """Of configurations."""
+    categories: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
+    """Each as FIELD=A,B or FIELD!=A,B."""
+    since: date | None = None
+    """With `until`, it goes by the tasks' own dates."""
+    until: date | None = None
+    ran_since: date | None = None
+    """With `ran_until`, it goes by when each trial was run."""
+    ran_until: date | None = None
+
+
+class TaskPoints(Part, frozen=True, kw_only=True):
+    id: str
+    written_points: float
+    points: float
+    solve_rate: float | None
+    configs: int
+    """Those that the solve rate is over."""
+
+
+class DynamicPoints(Part, frozen=True, kw_only=True):
+    strength: float
+    written_scores: dict[str, float]
+    """Each configuration's score by the written points."""
+    tasks: list[TaskPoints]
+
+
+class Matched(Part, frozen=True, kw_only=True):
+    """A configuration that a public leaderboard has too. Both ranks are among those that are matched."""
+
+    name: str
+    public_name: str
+    score: float
+    public: str
+    """Its score or rank there, as written."""
+    rank: int
+    public_rank: int
+
+
+class Reversal(Part, frozen=True, kw_only=True):
+    """Two configurations in our order, which the public leaderboard has the other way round."""
+
+    ahead: str
+    behind: str
+    difference: float
+    more_than_noise: bool
+
+
+class Against(Part, frozen=True, kw_only=True):
+    file: str
+    column: str
+    configs: list[Matched]
+    unmatched: dict[str, str]
+    """Why, by the name of each of our configurations."""
+    unmatched_public: list[str]
+    kendall_tau: float | None
+    spearman: float | None
+    p_value: float | None
+    """How often a random order gives a tau as far from 0."""
+    reversals: list[Reversal]
+
+
 class Report(Document, frozen=True, kw_only=True):
     suite: str
     suite_version: str
     suite_tasks: int
+    filters: Filters
+    chosen_tasks: int
+    """Those that the filters keep."""
     run: str
     """The id of the last run or grading."""
     started: datetime
@@ -182,8 +284,14 @@ class Report(Document, frozen=True, kw_only=True):
     """Whether any task is worked on in a repository."""
     interval_method: str
     grouped_by: str
+    verdict: list[str]
+    decision: Decision | None
+    """That of a run with --until-decided, until its suite is completed."""
     configs: list[Standing]
     """Best first, with baselines last."""
+    dynamic_points: DynamicPoints | None
+    """With these, scores, points, intervals and ranks all go by them."""
+    against: Against | None
     sweeps: list[SweepResults]
     notes: list[str]
 
@@ -192,7 +300,9 @@ class Report(Document, frozen=True, kw_only=True):
 
     @property
     def complete(self) -> bool:
-        return not any(standing.missing for standing in self.configs)
+        """Whether no trial is missing, or the run that this is of had all that it needed to decide."""
+        decided = self.decision and self.decision.run == self.run and self.decision.state == "stopped"
+        return bool(decided) or not any(standing.missing for standing in self.configs)
 
     def page(self) -> Page:
         from ownbench.analysis.tables import report_page

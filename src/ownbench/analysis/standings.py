@@ -84,6 +84,7 @@ def _money(column: Column) -> dict[str, Any]:
         "cost_usd": known_total(np.append(metered, wasted[wasted > 0])),
         "unmetered": len(paid) - len(metered),
         "cost_per_pass_usd": None if spent is None or not passes else spent / passes,
+        "cost_per_task_usd": _cost_per_task(column, paid[column.is_scored]),
         "median_cost_usd": float(np.median(metered)) if len(metered) else None,
         "cost_is_equivalent": column.config.login,
         "judge_cost_usd": known_total(trials.judge_cost_usd[trials.judged]) if trials.judged.any() else 0.0,
@@ -91,6 +92,14 @@ def _money(column: Column) -> dict[str, Any]:
         if trials.has_usage.any() or failed.has_usage.any()
         else None,
     }
+
+
+def _cost_per_task(column: Column, paid: Floats) -> float | None:
+    """Every task has an equal share, however many attempts it had."""
+    if not len(paid) or np.isnan(paid).any():
+        return None
+    attempts = column.scores.attempts
+    return float((paid / attempts.repeat(attempts.astype(int))).sum() / len(attempts))
 
 
 def _spread(column: Column) -> Spread | None:

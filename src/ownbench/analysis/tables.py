@@ -1,29 +1,62 @@
 """A report as headings and tables of text, for any medium to draw."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 
 from msgspec.structs import astuple
 
+from ownbench.analysis.against import against_tables
 from ownbench.analysis.cell_tables import cell_tables
 from ownbench.analysis.formats import UNKNOWN, age, dollars, duration, percent, plain_number, span
+from ownbench.analysis.horizons import horizon_table
 from ownbench.analysis.parts import Page, Table
+from ownbench.analysis.rank_tables import points_table, rank_table
 from ownbench.analysis.report import Report, Standing
 from ownbench.analysis.sweep_tables import sweep_table
 from ownbench.text import counted
 
 
 def report_page(report: Report) -> Page:
-    judge = f", judged by {report.judge}" if report.judge else ""
-    heading = f"{report.suite}: {counted(report.suite_tasks, 'task')}, version {report.suite_version}{judge}"
     tables = (
         _leaderboard(report),
+        rank_table(report.configs),
+        horizon_table(report.configs),
+        *(against_tables(report.against) if report.against else ()),
+        points_table(report.dynamic_points),
         _groups(report),
         *cell_tables(report.configs),
         _spread(report),
         _calibration(report),
         *map(sweep_table, report.sweeps),
     )
-    return Page(heading, (), tables, report.notes, _footing(report))
+    return Page(_heading(report), report.verdict, tables, report.notes, _footing(report))
+
+
+def _heading(report: Report) -> str:
+    tasks, filters = counted(report.suite_tasks, "task"), report.filters
+    if report.chosen_tasks < report.suite_tasks:
+        tasks = f"{report.chosen_tasks:,} of {tasks}"
+    judge = f", judged by {report.judge}" if report.judge else ""
+    dynamic = report.dynamic_points
+    points = f", with dynamic points of strength {dynamic.strength:g}" if dynamic else ""
+    tags = " and ".join(each.replace(",", " or ") for each in filters.tags)
+    narrowed = [
+        tags and f"configurations tagged {tags}",
+        filters.categories and f"category {' or '.join(filters.categories)}",
+        *filters.tasks,
+        _period("tasks dated", filters.since, filters.until),
+        _period("trials run", filters.ran_since, filters.ran_until),
+    ]
+    only = "; ".join(each for each in narrowed if each)
+    return (
+        f"{report.suite}: {tasks}, version {report.suite_version}{judge}{points}{only and f'. Only {only}'}"
+    )
+
+
+def _period(what: str, first: date | None, last: date | None) -> str:
+    if first and last:
+        return f"{what} {first} to {last}"
+    return f"{what} {first or last} or {'later' if first else 'earlier'}" if first or last else ""
 
 
 def _footing(report: Report) -> str | None:
@@ -56,12 +89,14 @@ def _leaderboard(report: Report) -> Table:
     # The largest k that every configuration has, so that the column compares like with like.
     known = [[k for k, chance in each.pass_at.items() if chance is not None] for each in standings]
     k = min((max(each) for each in known if each), default=1)
+    written = report.dynamic_points.written_scores if report.dynamic_points else {}
     columns: dict[str, Callable[[Standing], object]] = {
         "score": lambda each: percent(each.score),
         "95% interval": lambda each: span(each.interval),
         "points": lambda each: (
             f"{plain_number(each.points)} / {plain_number(each.max_points)}" if each.tasks else UNKNOWN
         ),
+        "by written points": lambda each: percent(written.get(each.name)),
         f"pass@{k}": lambda each: percent(each.pass_at.get(k)),
         f"pass^{k}": lambda each: percent(each.pass_hat.get(k)),
         "cost": lambda each: _cost(each, each.cost_usd) if each.trials or each.cost_usd else UNKNOWN,
@@ -84,6 +119,11 @@ def _leaderboard(report: Report) -> Table:
     for_agents = ("median minutes", "median cost", "hard fails", "flagged")
     for title in ("p50", "p99") if report.in_repositories else for_agents:
         del columns[title]
+    if all(each.latency_p50 is None for each in standings):
+        for title in ("p50", "p99", "median minutes"):
+            columns.pop(title, None)
+    if not written:
+        del columns["by written points"]
     if all(each.judge_cost_usd == 0 for each in standings):
         del columns["judge"]
     if not any(each.timeouts for each in standings):

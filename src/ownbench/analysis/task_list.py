@@ -1,5 +1,6 @@
 """A suite's tasks, with what every configuration's statistics need of them worked out once."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -35,6 +36,17 @@ class TaskList:
     @cached_property
     def points(self) -> Floats:
         return np.array([task.points for task in self], dtype=float)
+
+    def with_points(self, points: Floats) -> "TaskList":
+        """The same tasks, weighted otherwise."""
+        weighted = copy.copy(self)
+        weighted.points = points
+        return weighted
+
+    @cached_property
+    def minutes(self) -> Floats:
+        """What each takes a person, or 0 where that is not given."""
+        return np.array([task.human_minutes or 0 for task in self], dtype=float)
 
     @cached_property
     def in_workspace(self) -> Flags:

@@ -1,32 +1,76 @@
 """Reading stored results."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from pathlib import Path
 
 from ownbench import analysis
 from ownbench.analysis import Report, Results, RunDetail, TaskDetail, TrialDetail, TrialLine
-from ownbench.errors import InputError
+from ownbench.errors import InputError, suggestion
 from ownbench.records import Run, SuiteInfo, path_digest
 from ownbench.store import Store, open_store
-from ownbench.suites import Project, suite_files
+from ownbench.suites import Configs, Project, suite_sources
 
 SuiteName = str | os.PathLike[str] | None
 
 
 def report(
-    suite: SuiteName = None, *, run: str | None = None, by: str = "category", interval: str = "beta"
+    suite: SuiteName = None,
+    *,
+    run: str | None = None,
+    by: str = "category",
+    interval: str = "beta",
+    tags: str | Sequence[str] = (),
+    categories: str | Sequence[str] = (),
+    filters: str | Sequence[str] = (),
+    since: str | date | None = None,
+    until: str | date | None = None,
+    ran_since: str | date | None = None,
+    ran_until: str | date | None = None,
+    points: str = "written",
+    strength: float | None = None,
+    horizon: bool = False,
+    against: str | os.PathLike[str] | None = None,
+    columns: Mapping[str, str] | None = None,
+    matches: Mapping[str, str] | None = None,
 ) -> Report:
     """The leaderboard of every configuration that has run on a suite, or on the suite last run.
 
     With `run`, it is that run's leaderboard: its configurations, tasks and answer keys as they were then.
+    `tags` choose configurations. `categories`, `filters`, `since` and `until` choose tasks, and `ran_since`
+    and `ran_until` choose trials. `columns` and `matches` say how to read the table named by `against`.
     """
+    if against is None and (columns or matches):
+        raise InputError("this is for a public leaderboard. Add --against FILE.", "--column or --match")
+    public = None if against is None else analysis.read_board(Path(against), columns or {})
+    dated, ran = analysis.period(since, until), analysis.period(ran_since, ran_until, "--ran-")
+    narrowing = analysis.Filters(
+        tags=_several(tags),
+        categories=_several(categories),
+        tasks=_several(filters),
+        since=dated[0],
+        until=dated[1],
+        ran_since=ran[0],
+        ran_until=ran[1],
+    )
+    strength = _strength(points, strength)
     project = Project.find()
     with open_store(project.store) as store:
         results = stored_results(project, store, suite, run)
     changed = "The suite has changed since these results. Catch up with: ownbench grade (or ownbench run)"
     warnings = [changed] if _has_changed(project, results.suite.info) else []
-    return analysis.leaderboard(results, by=by, interval=interval, warnings=warnings)
+    return analysis.leaderboard(
+        analysis.retagged(results, Configs(project).declared_tags()) if tags else results,
+        by=by,
+        interval=interval,
+        warnings=warnings,
+        filters=narrowing,
+        strength=strength,
+        horizon=horizon,
+        public=public,
+        matches=matches,
+    )
 
 
 def trials(suite: SuiteName = None, *, run: str | None = None) -> Iterator[TrialLine]:
@@ -73,12 +117,24 @@ def stored_runs(project: Project, store: Store, suite: SuiteName) -> list[Run]:
     return analysis.runs_of(store, name)
 
 
+def _several(given: str | Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
+def _strength(points: str, given: float | None) -> float | None:
+    if points not in (kinds := ("written", "dynamic")):
+        raise InputError(f'unknown points "{points}". {suggestion(points, kinds)}')
+    if points == "written" and given is not None:
+        raise InputError("this is for dynamic points. Add --points dynamic.", "--strength")
+    return analysis.STRENGTH if points == "dynamic" and given is None else given
+
+
 def _has_changed(project: Project, info: SuiteInfo) -> bool:
     """A suite whose files are not on this machine has nothing to be compared with."""
     path = project.root / info.name
     if info.files is None or not path.exists():
         return False
-    now = {*info.files, *map(project.name_of, suite_files(path))}
+    now = {*info.files, *map(project.name_of, suite_sources(path))}
     return any(
         not (project.root / name).exists() or path_digest(project.root / name) != info.files.get(name)
         for name in now

@@ -1,6 +1,22 @@
+from typing import Any
+
 import click
 
-from ownbench.cli.shared import by_option, page_options, print_document, run_option, suite_argument
+from ownbench.cli.shared import (
+    by_option,
+    filter_option,
+    page_options,
+    pairs,
+    print_document,
+    run_option,
+    suite_argument,
+)
+
+
+def _matches(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """Split at the last sign, since the name of a sweep's variant has one of its own."""
+    pairs(context, option, given)
+    return {name.strip(): public for name, _, public in (each.rpartition("=") for each in given)}
 
 
 @click.command()
@@ -10,12 +26,47 @@ from ownbench.cli.shared import by_option, page_options, print_document, run_opt
     "--interval", type=click.Choice(["beta", "bootstrap"]), default="beta", help="The method for intervals."
 )
 @run_option
+@click.option(
+    "--tag", "tags", multiple=True, metavar="TAG", help="Only configurations with this tag. A,B is either."
+)
+@click.option("--category", "categories", multiple=True, metavar="NAME", help="Only tasks of this category.")
+@filter_option
+@click.option("--since", metavar="DATE", help="Only tasks whose own date is this or later.")
+@click.option("--until", metavar="DATE", help="Only tasks whose own date is this or earlier.")
+@click.option("--ran-since", metavar="DATE", help="Only trials that were run on this day or later.")
+@click.option("--ran-until", metavar="DATE", help="Only trials that were run on this day or earlier.")
+@click.option(
+    "--points",
+    type=click.Choice(["written", "dynamic"]),
+    default="written",
+    help="With dynamic, a task counts for more the fewer solve it.",
+)
+@click.option("--strength", type=float, metavar="S", help="Of dynamic points, 0 to under 1.  [default: 0.5]")
+@click.option("--horizon", is_flag=True, help="Add the 50% and 80% time horizons, from human_minutes.")
+@click.option("--against", type=click.Path(), metavar="FILE", help="A public leaderboard, as a table.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="FIELD=COLUMN",
+    callback=pairs,
+    help="Map that table's name, score or rank, as in score=Coding.",
+)
+@click.option(
+    "--match",
+    "matches",
+    multiple=True,
+    metavar="CONFIGURATION=NAME",
+    callback=_matches,
+    help="Say what that table calls a configuration.",
+)
 @page_options
-def report(suite: str | None, run: str | None, by: str, interval: str, form: str) -> None:
+def report(suite: str | None, form: str, **options: Any) -> None:
     """Print the leaderboard from stored results.
 
-    It has every configuration that has run on SUITE, which is the one last run unless named.
+    It has every configuration that has run on SUITE, which is the one last run unless named. A DATE is
+    2025-06-30, 2025-06, 2025 or "30 days".
     """
     from ownbench import api
 
-    print_document(api.report(suite, run=run, by=by, interval=interval), form)
+    print_document(api.report(suite, **options), form)

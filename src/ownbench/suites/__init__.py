@@ -1,7 +1,8 @@
 """Files to validated tasks and configurations."""
 
 from ownbench.suites.configs import Configs
-from ownbench.suites.loading import Unreadable, load_suite, make_suite, suite_files
+from ownbench.suites.loading import Unreadable, load_suite, make_suite, suite_files, suite_sources
+from ownbench.suites.periods import days_of
 from ownbench.suites.project import Project
 from ownbench.suites.selection import require_field, select, values_of
 
@@ -9,10 +10,12 @@ __all__ = [
     "Configs",
     "Project",
     "Unreadable",
+    "days_of",
     "load_suite",
     "make_suite",
     "require_field",
     "select",
     "suite_files",
+    "suite_sources",
     "values_of",
 ]

@@ -71,6 +71,15 @@ class Configs:
         model = value.get("model") if isinstance(value, Mapping) else value
         return None if model is None else str(model)
 
+    def declared_tags(self) -> dict[str, tuple[str, ...]]:
+        """By name, for those that declare any. Nothing is resolved or needs to be installed."""
+        found = {}
+        for name, value in self._named.items():
+            own = value if isinstance(value, Mapping) and value.get("tags") is not None else self._defaults
+            if own.get("tags") is not None:
+                found[name] = convert(tuple[str, ...], own["tags"], "tags", place_of(own, "tags"))
+        return found
+
     def judge(self, given: str | Mapping[str, Any] | None = None) -> Config | None:
         """The judge has its own instructions, so its configuration's prompts are dropped."""
         settings = self._project.settings

@@ -1,18 +1,16 @@
 """The changes that were merged into a branch, and which of them could be tasks."""
 
-import re
 from collections.abc import Iterator, Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 from pathlib import Path
 
-from ownbench.errors import InputError
 from ownbench.graders.golden import paths
 from ownbench.records import Record, Workspace
 from ownbench.sandbox import source
 from ownbench.sandbox.git import git, listed
+from ownbench.suites import days_of
 from ownbench.text import well_formed
 
-_DAYS = {"day": 1, "week": 7, "month": 30.44, "year": 365.25}
 _SUBMODULE, _LINK = "160000", "120000"
 _MOST_CODE_FILES = 15
 _MOST_FILES = 1000
@@ -75,15 +73,7 @@ class Snapshot:
 
 
 def parse_since(written: str) -> date:
-    if ago := re.fullmatch(r"(\d{1,3})[ .]?(day|week|month|year)s?(?:[ .]ago)?", written.strip().lower()):
-        return datetime.now(UTC).date() - timedelta(days=int(ago[1]) * _DAYS[ago[2]])
-    try:
-        start = written.strip()[:10]
-        return date.fromisoformat(start + "0000-01-01"[len(start) :])
-    except ValueError:
-        raise InputError(
-            f'"{written}" is not a date. Write 2024-06-30, 2024 or "3 years".', "--since"
-        ) from None
+    return days_of(written, "--since")[0]
 
 
 def merged_since(repo: Path, head: str, since: date, answers: Sequence[Path]) -> Iterator[Merged]:
