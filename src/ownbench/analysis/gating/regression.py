@@ -1,0 +1,140 @@
+"""The checks against a baseline."""
+
+import math
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+
+from ownbench import stats
+from ownbench.analysis.formats import NOTHING, UNKNOWN, gap, gap_span, hundredths
+from ownbench.analysis.gating.baselines import Baseline, judge_of, pair_with
+from ownbench.analysis.gating.outcome import GateCheck, Status
+from ownbench.analysis.pairs import Pair
+from ownbench.analysis.sides import Side
+from ownbench.text import counted
+
+_LEAST_IN_COMMON = 0.5
+"""As a share of the tasks of whichever side has more."""
+_SIZES = sorted({digits * 10**power for digits in range(10, 100) for power in range(4)})
+"""The sizes of suite that are worth telling apart."""
+
+
+class Against(NamedTuple):
+    checks: list[GateCheck]
+    notes: list[str]
+    test: stats.Paired | None = None
+    tasks_to_settle: int | None = None
+
+
+def against(side: Side, baseline: Baseline, label: str, max_drop: float | None) -> Against:
+    both = pair_with(side.column, baseline)
+    test = both.test() if both.size else None
+    most = max(len(baseline.tasks), len(side.column.scores.tasks))
+    gaps = both.a.means - both.b.means
+    worst_first = np.argsort(gaps * both.a.points, kind="stable")[: int((gaps < -NOTHING).sum())]
+    worse = [side.column.tasks[position].id for position in both.a.tasks[worst_first].tolist()]
+    status, reason = _regression(both, test, most, label)
+    checks = [
+        GateCheck(
+            name="regression",
+            status=status,
+            value=test.difference if test else None,
+            figure=f"{gap(test.difference)} points ({gap_span(test.interval)})" if test else UNKNOWN,
+            allowed="no drop beyond noise",
+            tasks=worse,
+            reason=reason,
+        )
+    ]
+    needed = None
+    if max_drop is not None:
+        usable = test if _is_enough(both, most) else None
+        if usable and not _rules_out(usable, max_drop):
+            needed = _tasks_to_settle(both, max_drop)
+        checks.append(_drop(usable, max_drop, needed, worse))
+    return Against(checks, _notes(side, baseline, label, both, most), test, needed)
+
+
+def _is_enough(both: Pair, most: int) -> bool:
+    return both.size > 0 and both.size >= most * _LEAST_IN_COMMON
+
+
+def _regression(both: Pair, test: stats.Paired | None, most: int, label: str) -> tuple[Status, str | None]:
+    if test and test.decided and test.difference < 0:
+        return "fail", f"{_change(test, label)}, which is more than noise."
+    if test is None or not _is_enough(both, most):
+        changed = f" The prompt or grading of {both.changed:,} has changed." if both.changed else ""
+        return "unknown", (
+            f"Only {both.size:,} of {counted(most, 'task')} can be compared with {label}.{changed} "
+            "Run the same tasks, or make a new baseline with --save-baseline."
+        )
+    if test.tasks < stats.FEWEST_TASKS and test.difference < -NOTHING:
+        return "unknown", (
+            f"{_change(test, label)}, and fewer than {stats.FEWEST_TASKS} tasks cannot tell a drop from "
+            "noise. Add tasks, or gate on must_pass and --min-score."
+        )
+    return "pass", None
+
+
+def _change(test: stats.Paired, label: str) -> str:
+    change = f"{gap(test.difference)} points (95% interval {gap_span(test.interval)})"
+    return f"Against {label} the score is {change} on {counted(test.tasks, 'task')}"
+
+
+def _rules_out(test: stats.Paired, drop: float) -> bool:
+    return test.interval[0] >= -drop - NOTHING
+
+
+def _drop(test: stats.Paired | None, most: float, needed: int | None, worse: list[str]) -> GateCheck:
+    points = f"{most * 100:g} point{'' if math.isclose(most, 0.01) else 's'}"
+    allowed = f"at most {points}"
+    if test is None:
+        return GateCheck(name="max-drop", status="unknown", limit=most, figure=UNKNOWN, allowed=allowed)
+    worst, passes = max(0.0, -test.interval[0]), _rules_out(test, most)
+    if needed:
+        settle = f"About {needed:,} tasks with results like these would settle it."
+    elif test.difference <= -most + NOTHING:
+        settle = "The drop seen is no smaller, so more tasks with results like these would not pass either."
+    else:
+        settle = f"It would take over {_SIZES[-1]:,} tasks with results like these to settle it."
+    doubt = f"A drop of over {points} cannot be ruled out on {counted(test.tasks, 'task')}. {settle}"
+    is_sure = test.decided and test.interval[1] < -most
+    return GateCheck(
+        name="max-drop",
+        status="pass" if passes else "fail" if is_sure else "unknown",
+        value=worst,
+        limit=most,
+        figure=f"up to {hundredths(worst)} points",
+        allowed=allowed,
+        tasks=() if passes else worse,
+        reason=None if passes else f"The drop is clearly over {points}." if is_sure else doubt,
+    )
+
+
+def _tasks_to_settle(both: Pair, drop: float) -> int | None:
+    """The test itself is put to larger suites, in which each of these results has the same share."""
+    gaps = both.a.means - both.b.means
+    if stats.weighted_mean(gaps, both.a.points) <= -drop + NOTHING:
+        return None
+    order = np.argsort(gaps, kind="stable")
+
+    def settles(size: int) -> bool:
+        return _rules_out(both.at(order[np.arange(size) * both.size // size]).test(), drop)
+
+    sizes = [size for size in _SIZES if size > both.size]
+    found = bisect_left(sizes, True, key=settles)
+    return sizes[found] if found < len(sizes) else None
+
+
+def _notes(side: Side, baseline: Baseline, label: str, both: Pair, most: int) -> list[str]:
+    notes = []
+    if both.size < most and _is_enough(both, most):
+        changed = f" Of the others, {both.changed:,} changed since." if both.changed else ""
+        notes.append(f"It is compared with {label} on their {counted(both.size, 'common task')}.{changed}")
+    if baseline.suite != side.run.suite.name:
+        notes.append(f"{label} is of another suite, {baseline.suite}.")
+    if baseline.judge and judge_of(side.run, side.column) not in (None, baseline.judge):
+        notes.append(f"{label} was graded by another judge, which may itself move the score.")
+    if both.size and stats.is_lopsided(both.a.points):
+        notes.append("A few tasks carry five times the usual points, so the interval may be too narrow.")
+    return notes

@@ -1,0 +1,127 @@
+"""From a suite's runs to each configuration's timeline."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ownbench import stats
+from ownbench.analysis.costs import known_total
+from ownbench.analysis.differences import differences
+from ownbench.analysis.pairs import pair
+from ownbench.analysis.results import Column
+from ownbench.analysis.sides import Side
+from ownbench.analysis.timelines import Change, Entry, History, Timeline
+from ownbench.analysis.views import of_suite
+from ownbench.errors import InputError, suggestion
+from ownbench.records import Run
+from ownbench.store import Frame, Store
+
+_MANY_CHANGES = 10
+
+
+@dataclass
+class _Line:
+    entries: list[Entry] = field(default_factory=list)
+    last: Side | None = None
+    scores: dict[bytes, float] = field(default_factory=dict)
+    """Of every trial that an entry has counted."""
+
+
+def history(store: Store, runs: Sequence[Run], names: Sequence[str] = ()) -> History:
+    """`runs` are those of one suite. With no `names`, it is of every configuration."""
+    runs = sorted(runs, key=lambda run: run.started)
+    known = dict.fromkeys(each.config.name for run in runs if run.attempts for each in run.entrants)
+    for name in names:
+        if name not in known:
+            raise InputError(f'"{name}" has not been run on {runs[-1].suite.name}. {suggestion(name, known)}')
+    lines = {name: _Line() for name in names or known}
+    for side in _sides(store, runs, lines):
+        _extend(lines[side.label], side)
+    timelines = [Timeline(name=name, entries=line.entries) for name, line in lines.items() if line.entries]
+    notes = [f"{name} has no scored trial." for name, line in lines.items() if not line.entries]
+    if sum(entry.change is not None for each in timelines for entry in each.entries) >= _MANY_CHANGES:
+        notes.append("Each change is tested by itself, so up to 1 in 20 seems beyond noise by chance.")
+    return History(suite=runs[-1].suite.name, configs=timelines, notes=notes)
+
+
+def _sides(store: Store, runs: Sequence[Run], lines: dict[str, _Line]) -> Iterator[Side]:
+    """Each configuration in each run, with just the trials that the run used."""
+    suite, read = None, set()
+    imported: set[bytes] = set()
+    for run in runs:
+        entrants = [each for each in run.entrants if each.config.name in lines]
+        used = store.runs.trial_ids(run) if entrants else []
+        judge = run.judge.fingerprint if run.judge else None
+        # A rerun that only reused trials is passed over before any of them is read.
+        asked = run.suite.version, judge, hash(tuple(used)), *(each.config.name for each in entrants)
+        if not used or asked in read:
+            continue
+        read.add(asked)
+        if suite is None or suite.info.version != run.suite.version:
+            suite = store.runs.suite(run)
+        wanted = {trial.encode() for trial in used}
+        if run.command == "import":  # it lists only what it added to the imports before it
+            imported |= wanted
+        for column in of_suite(store, [run], suite, entrants).columns:
+            then = _as_imported(column, imported) if run.command == "import" else _as_run(column, wanted)
+            yield Side(column.config.name, then, run)
+
+
+def _as_run(column: Column, trials: set[bytes]) -> Column:
+    return replace(column, counted=_among(column.counted, trials))
+
+
+def _as_imported(column: Column, trials: set[bytes]) -> Column:
+    counted, failed = _among(column.counted, trials), _among(column.failed, trials)
+    planned = np.bincount(np.append(counted.task, failed.task), minlength=len(column.tasks))
+    return replace(column, planned=planned, counted=counted, failed=failed)
+
+
+def _among(frame: Frame, trials: set[bytes]) -> Frame:
+    return frame[np.array([trial in trials for trial in frame.trial.tolist()], dtype=bool)]
+
+
+def _extend(line: _Line, side: Side) -> None:
+    scored = side.column.counted[side.column.is_scored]
+    scores = dict(zip(scored.trial.tolist(), scored.score.tolist(), strict=True))
+    if scores.items() <= line.scores.items():
+        return
+    line.entries.append(_entry(side, line.last, len(scores.keys() - line.scores.keys())))
+    line.scores |= scores
+    line.last = side
+
+
+def _entry(side: Side, before: Side | None, new_trials: int) -> Entry:
+    column, run = side.column, side.run
+    checkout, paid = run.origin.checkout if run.origin else None, column.costs
+    return Entry(
+        date=run.started,
+        run=run.id,
+        command=run.command,
+        suite_version=run.suite.version,
+        commit=checkout.commit if checkout else None,
+        dirty=checkout.dirty if checkout else None,
+        score=stats.weighted_mean(column.scores.means, column.scores.points),
+        interval=stats.beta_interval(column.scores.means, column.scores.points),
+        tasks=len(column.scores.tasks),
+        trials=int(column.is_scored.sum()),
+        new_trials=new_trials,
+        missing=column.missing,
+        cost_usd=None if np.isnan(paid).any() else known_total(paid),
+        differences=differences(side, before) if before else [],
+        change=_change(column, before.column) if before else None,
+    )
+
+
+def _change(now: Column, before: Column) -> Change | None:
+    if not (both := pair(now, before)).size:
+        return None
+    test = both.test()
+    return Change(
+        difference=test.difference,
+        interval=test.interval,
+        p_value=test.p_value,
+        beyond_noise=test.decided,
+        tasks=test.tasks,
+    )

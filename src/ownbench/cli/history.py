@@ -1,0 +1,17 @@
+import click
+
+from ownbench.cli.shared import page_options, print_document, suite_argument
+
+
+@click.command()
+@suite_argument
+@click.option("-c", "--config", "configs", multiple=True, metavar="NAME", help="Only this configuration.")
+@page_options
+def history(suite: str | None, configs: tuple[str, ...], form: str) -> None:
+    """Show each configuration's score over time, and which changes are more than noise.
+
+    There is a line for each run that brought new trials or grades. SUITE is the one last run unless named.
+    """
+    from ownbench import api
+
+    print_document(api.history(suite, configs), form)
