@@ -120,6 +120,18 @@ def test_a_run_against_itself_says_that_the_trials_are_shared(project, contest):
     assert "share their trials" in project.json("compare", "a", f"a@{run}")["notes"][0]
 
 
+def test_a_run_alone_is_not_a_side(project, contest):
+    run = contest(set(), set(), tasks=2)
+    assert f"as in NAME@{run}" in project.refusal("compare", "a", run)
+
+
+def test_a_baseline_is_not_said_to_differ_in_setup(project, contest):
+    contest({0}, set(), tasks=2)
+    project.cli("run", "-c", "reference")
+    found = project.json("compare", "a", "reference")
+    assert (found["b_better"], found["differences"], found["notes"]) == (["q0"], [], [])
+
+
 @pytest.mark.parametrize(
     ("sides", "words"),
     [

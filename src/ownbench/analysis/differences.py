@@ -29,6 +29,9 @@ class Difference(Part, frozen=True, kw_only=True):
 
 
 def differences(a: Side, b: Side) -> list[Difference]:
+    """A baseline has no setup to set against another."""
+    if a.column.config.is_baseline or b.column.config.is_baseline:
+        return []
     first, second = _settings(a), _settings(b)
     names = [name for name in first if name in second and first[name] != second[name]]
     implied = {each for name in names for each in _FOLLOW.get(name, ())}

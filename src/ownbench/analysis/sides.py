@@ -11,6 +11,8 @@ from ownbench.store import Store
 
 PREVIOUS = "previous"
 
+_SHORTEST_ID = 6
+
 
 class Side(NamedTuple):
     label: str
@@ -26,6 +28,8 @@ def find_side(store: Store, runs: Sequence[Run], label: str) -> Side:
     ever = [entrant for run in runs if run.attempts for entrant in run.entrants]
     latest = {entrant.config.name: entrant for entrant in (*ever, *latest_entrants(runs))}
     name, at, wanted = label.rpartition("@")
+    if label not in latest and len(label) >= _SHORTEST_ID and any(run.id.startswith(label) for run in runs):
+        raise InputError(f"this is a run. Name one of its configurations too, as in NAME@{label}.", label)
     if label in latest or not at:  # a model's own name can hold an @
         entrant = _named(latest, label, f"has not been run on {runs[-1].suite.name}")
         found = of_suite(store, runs, store.runs.suite(runs[-1]), [entrant])

@@ -18,14 +18,16 @@ def shuffled(run: Run, tasks: TaskList) -> Ints:
     return np.array([tasks.position[each] for each in sorted(ids, key=run.turn)], dtype=np.int64)
 
 
-def planned_until_decided(runs: Sequence[Run], tasks: TaskList) -> Ints:
-    """A run that stopped early plans only the tasks that it reached. One that a later resumes plans none."""
+def planned_by(runs: Sequence[Run], tasks: TaskList) -> Ints:
+    """The attempts that are due at each task. A run that stops early calls off the tasks that it spared."""
     planned = np.zeros(len(tasks), np.int64)
-    seeded = [run for run in runs if run.seed is not None]
-    for run in [run for run in seeded[:-1] if _last_task(run) or _went_through(run)] + seeded[-1:]:
-        order = shuffled(run, tasks)
-        order = order[: _recorded_reach(run, order, tasks)] if _last_task(run) else order
-        planned[order] = np.maximum(planned[order], run.attempts)
+    for run in runs:
+        asked = [tasks.position[each] for each in run.task_ids or () if each in tasks.position]
+        where = asked if run.task_ids else slice(None)
+        planned[where] = np.maximum(planned[where], run.attempts)
+        if _last_task(run):
+            order = shuffled(run, tasks)
+            planned[order[_recorded_reach(run, order, tasks) :]] = 0
     return planned
 
 

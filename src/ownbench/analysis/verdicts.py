@@ -15,7 +15,7 @@ _SAME_SPEED = 0.1
 
 
 def verdict(comparison: Comparison) -> list[str]:
-    parts = _outcome, _kinds, _price, _setups, _reach
+    parts = _outcome, _stop, _kinds, _price, _setups, _reach
     return [line for part in parts if (line := " ".join(part(comparison)))]
 
 
@@ -66,7 +66,10 @@ def _outcome(comparison: Comparison) -> Iterator[str]:
     yield outcome(
         names, comparison.difference, comparison.interval, comparison.tasks, comparison.winner, state
     )
-    if state == "stopped":
+
+
+def _stop(comparison: Comparison) -> Iterator[str]:
+    if comparison.until_decided == "stopped":
         yield inflation()
 
 
@@ -101,7 +104,8 @@ def _price(comparison: Comparison) -> Iterator[str]:
             yield f"They cost about the same {unit}."
         else:
             yield f"{name} costs {min(1 - share, 0.99):.0%} less {unit}."
-    if (lower := _lower(a, b, a.latency_p50, b.latency_p50)) and lower[1] < 1 - _SAME_SPEED:
+    lower = _lower(a, b, a.latency_p50, b.latency_p50)
+    if lower and lower[1] < 1 - _SAME_SPEED and comparison.tasks >= stats.FEWEST_TASKS:
         fast, slow = sorted((a.latency_p50 or 0, b.latency_p50 or 0))
         if duration(fast) != duration(slow):
             yield f"{lower[0]} is faster, with a median of {duration(fast)} against {duration(slow)}."
@@ -130,7 +134,10 @@ def _reach(comparison: Comparison) -> Iterator[str]:
         about = f"{reach * 100:.0f}" if reach >= 0.095 else f"{reach * 100:.2g}"
         wanted = next((each for each in (10, 5, 2, 1) if each < reach * 75), None)
         see = f" See: ownbench plan --gap {wanted}" if wanted else ""
-        yield f"This suite can detect gaps of about {about} points.{see}"
+        is_part = comparison.a.tasks_left_out or comparison.b.tasks_left_out
+        these = f"These {counted(comparison.tasks, 'task')}" if is_part else "This suite"
+        gaps = f"gaps of about {about} points" if reach < 1 else "hardly any gap"
+        yield f"{these} can detect {gaps}.{see}"
 
 
 def _contenders(comparison: Comparison) -> Table:

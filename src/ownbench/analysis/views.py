@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ownbench.analysis.results import Column, Results
-from ownbench.analysis.stops import planned_until_decided, with_standing_stops, with_stop
+from ownbench.analysis.stops import planned_by, with_standing_stops, with_stop
 from ownbench.analysis.task_list import TaskList
 from ownbench.errors import InputError, suggestion
 from ownbench.harnesses import prompt_keys, prompt_shape
@@ -137,11 +137,7 @@ class _Reader:
         self._keys: dict[Hashable, Keys] = {}
 
     def planned(self, runs: Sequence[Run]) -> Ints:
-        planned, position = np.zeros(len(self._tasks), np.int64), self._tasks.position
-        plain = {(run.attempts, run.task_ids or ()) for run in runs if run.attempts and run.seed is None}
-        for attempts, ids in sorted(plain):
-            planned[[position[each] for each in ids if each in position] if ids else slice(None)] = attempts
-        return np.maximum(planned, planned_until_decided(runs, self._tasks))
+        return planned_by(runs, self._tasks)
 
     def column(self, entrant: Entrant, planned: Ints, most: int | None = None) -> Column:
         if (shape := prompt_shape(entrant.config)) not in self._keys:
