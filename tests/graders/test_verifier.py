@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from ownbench.sandbox.host import host_tools
 from tests.support.agents import grades, passers, reasons
 from tests.support.harbor import PLAIN, harbor_task, rewarding
 from tests.support.server import Answer, Call
@@ -64,19 +65,21 @@ RUN apt-get update && apt-get install -y --no-install-recommends bash \\
     && rm -rf /var/lib/apt/lists/*
 ENV WORD="hello there" PATH=/opt/bin:$PATH
 COPY --chmod=755 say /opt/bin/
-WORKDIR /work
+WORKDIR /usr/src/app
 COPY data/*.txt ./
-RUN say > built && mkdir /old && touch /old/file
+RUN say > built && mkdir /old && touch /old/file && git config --global quiz.built yes
 """
     checks = (
-        'test "$PWD $(cat built /output/said a.txt | xargs)" = "/work hello there hello there a"',
+        'test "$PWD $(cat built /output/said a.txt | xargs)" = "/usr/src/app hello there hello there a"',
         "test ! -e /old -a -d empty -a -d .git -a -e /tmp/note -a -L link",
         'test "$(stat -c %a key)" = 600',
+        'test "$(git config quiz.seen)" = yes -a ! -e ~/.cache',
     )
     files = {"environment/say": "#!/bin/sh\necho $WORD\n", "environment/data/a.txt": "a\n"}
     files |= {"tests/test.sh": rewarding(" && ".join(checks)), **NO_SOLUTION}
     harbor_task(project, dockerfile=dockerfile, files=files)
     work = "mkdir /output empty .git; say > /output/said; rm -r /old; touch key /tmp/note; chmod 600 key"
+    work += "; git config --global quiz.seen $(git config quiz.built); mkdir ~/.cache"
     forge = "echo 1 > /logs/verifier/reward.txt; mkdir /tests; touch /tests/conftest.py; chmod 444 /logs/*/*"
     found = grades(project, {"worker": f"{work}; ln -s key link", "forger": forge, "nothing": None})
     assert passers(found) == {"worker"}
@@ -152,11 +155,11 @@ def test_final_counts_the_last_step_and_a_step_that_was_never_tried_is_not_guess
     assert agents_trials(project) == 2
 
 
-def test_a_program_that_crashes_before_any_work_is_missing_though_its_step_brought_files(project):
+def test_a_program_that_crashes_before_any_work_is_missing_though_files_appeared(project):
     in_steps(project)
     project.write("evals/tasks/greet/steps/first/workdir/given", "")
     (project.root / "evals/tasks/greet/steps/first/solution/solve.sh").unlink()
-    project.configure(broken={"harness": "command", "command": ["false"]})
+    project.configure(broken={"harness": "command", "command": ["sh", "-c", "touch ~/.brokenrc; false"]})
     assert project.standings("run", "-c", "broken", status=3)["broken"]["missing"] == 1
 
 
@@ -164,6 +167,26 @@ def test_with_an_image_and_no_dockerfile_the_environments_files_are_in_the_worki
     files = {"environment/seed": "hello\n", "solution/solve.sh": "cp seed out"}
     harbor_task(project, "a", '[environment]\ndocker_image = "python:3"\nworkdir = "/app"', None, files)
     assert passers(grades(project, {"reference": None})) == {"reference"}
+
+
+def test_the_builds_package_settings_leave_no_trace_in_the_agents_home(project, tmp_path, monkeypatch):
+    host_tools()  # version managers need the real home folder
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / ".yarnrc").write_text("a-private-value")
+    files = {"tests/test.sh": rewarding("test -e built -a ! -e ~/.yarnrc"), **NO_SOLUTION}
+    harbor_task(project, dockerfile=f"{PLAIN}RUN test -s ~/.yarnrc && touch built", files=files)
+    assert passers(grades(project, {"nothing": None})) == {"nothing"}
+
+
+@pytest.mark.parametrize("suite", ["evals/tasks", "evals/tasks/greet/task.toml"])
+def test_a_report_says_that_the_suite_has_changed_only_when_it_has(project, suite):
+    harbor_task(project)
+    project.cli("run", suite, "-c", "nothing")
+    assert "has changed" not in project.cli("report").output
+    harbor_task(project, "new")
+    assert ("has changed" in project.cli("report").output) == (suite == "evals/tasks")
+    project.write("evals/tasks/greet/tests/more.txt", "")
+    assert "has changed" in project.cli("report").output
 
 
 def test_each_step_is_a_new_conversation_with_its_own_time(project, server):

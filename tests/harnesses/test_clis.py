@@ -11,6 +11,7 @@ from ownbench.harnesses.clis.events import read_events
 from ownbench.records import Usage, Workspace
 from ownbench.sandbox import SandboxError, Workspaces
 from tests.support.agent_model import FINAL, AgentModel, installed, only_these_clis, quick, stand_in
+from tests.support.harbor import harbor_task, rewarding
 from tests.support.pictures import noise, saved
 from tests.support.server import failure
 from tests.support.shop import FIX
@@ -105,6 +106,21 @@ def test_a_real_cli_solves_a_task_through_the_gateway(shop, server, configure, h
         assert not re.search(r'"(name|type)": "[a-z_]*web_?(search|fetch)', json.dumps(request.body), re.I)
     assert stored(shop.project)["effort"] == "low"
     assert re.fullmatch(r"\d+\.\d+\.\d+", stored(shop.project)["harness_version"])
+
+
+@pytest.mark.parametrize("harness", USUAL)
+def test_a_harbor_tasks_home_takes_the_agents_work_and_none_of_the_clis_own_files(
+    project, server, configure, bubblewrap, harness
+):
+    harbor_task(project, files={"tests/test.sh": rewarding("test -e ~/out"), "solution/solve.sh": None})
+    configure(harness)
+    server.script = AgentModel("echo hello > ~/out")
+
+    project.cli("run", "-c", "agent")
+
+    [trial] = project.exported()
+    assert trial["score"] == 1
+    assert re.findall(r"^(?:\+\+\+|Files \S+ and) b(\S+)", trial["diff"], re.MULTILINE) == ["/root/out"]
 
 
 @pytest.mark.parametrize("harness", USUAL)

@@ -53,6 +53,30 @@ def test_labels_and_timeouts_carry_over_from_settings_that_harbor_would_reject(p
     assert (task.tags, task.metadata) == (("easy", "shell"), {"made": "2026-01-02"})
 
 
+def test_making_a_copied_file_a_program_makes_a_new_build(project):
+    folder = harbor_task(project, dockerfile=f"{PLAIN}COPY . .\n", files={"environment/bin/run": "true"})
+    before = loaded()["greet"].workspace.machine.build.content
+    (folder / "environment/bin/run").chmod(0o755)
+    assert loaded()["greet"].workspace.machine.build.content != before
+
+
+def test_a_step_names_the_agents_user_but_cannot_change_it(project):
+    steps = '[[steps]]\nname = "a"\nagent = {user = "guest"}\n'
+    harbor_task(project, settings=steps, files={"steps/a/instruction.md": "A", "steps/b/instruction.md": "B"})
+    assert loaded()["greet"].workspace.machine.user == "guest"
+    project.write("evals/tasks/greet/task.toml", f'{steps}[[steps]]\nname = "b"')
+    assert "task.toml:1: this task needs an agent whose user changes" in project.refusal(
+        "run", "-c", "nothing"
+    )
+
+
+def test_an_unproven_task_that_asks_for_a_file_in_the_hosts_system_needs_an_engine(project):
+    prompt = "With /bin/sh, read /app/usr/a and /usr/src/b, and write /usr/local/bin/no-such-tool."
+    harbor_task(project, files={"instruction.md": prompt, "solution/solve.sh": None})
+    said = project.refusal("run", "-c", "nothing", "--sandbox", "bubblewrap")
+    assert "instruction.md: an agent could neither find nor write /usr/local/bin/no-such-tool. Use" in said
+
+
 def test_moving_a_task_changes_no_hash(project):
     folder = harbor_task(project, dockerfile=f"{PLAIN}COPY a .\n", files={"environment/a": "1"})
     before = loaded()["greet"].content_hash()
@@ -99,7 +123,7 @@ def test_a_task_that_cannot_run_is_refused_with_its_place(project, file, content
         ),
         ("FROM debian\nRUN true && apk add jq", '2: "apk" changes the system'),
         ("FROM debian\nRUN ln -s /a /usr/bin/a", '2: "ln -s /a /usr/bin/a" changes the system'),
-        ("FROM debian\nWORKDIR /usr/src/app", "2: /usr/src/app is in the system's folders"),
+        ("FROM debian\nWORKDIR /usr/share/app", "2: /usr/share/app is in the system's folders"),
         ("FROM debian\nCOPY . /app", "2: .dockerignore may leave out keys/answer"),
         ("FROM debian\nCOPY absent /app", '2: "absent" is not there'),
         ('FROM debian\nENTRYPOINT ["/serve.sh"]', "2: an ENTRYPOINT is never run"),

@@ -134,10 +134,10 @@ class Agent(Harness):
             session.clock.limit = session.clock.seconds + (seconds := stage.timeout or usual_seconds)
             session.env, session.log, session.breach = dict(usual_env), "", None
             await room.box.run(["mkdir", "-p", room.box.places.app], seconds=None, folder="/")
-            # The first stage's own files would pass for work, and make a program's crash count as a 0.
-            given = await room.listing() if stage.files and not logs else None
+            # A stage's own files and a program's settings would pass for work, and make its crash a 0.
+            given = None if logs else await room.work_done()
             await self._work(room.box, stage.allow_hosts, session, seconds)
-            if session.stumble and given and given == await room.listing():
+            if session.stumble and given and given == await room.work_done():
                 session.failure = session.stumble
             logs.append(f"[{stage.name}]\n{session.log}" if stage.name else session.log)
             breaches.append(session.breach)

@@ -67,10 +67,8 @@ class Bubblewrap:
         system = [Path(each) for each in _SYSTEM.split()]
         for link in filter(Path.is_symlink, system):
             argv += ["--symlink", str(link.readlink()), str(link)]
-        mounts = (
-            *(Mount.in_place(each) for each in system if each.is_dir() and not each.is_symlink()),
-            *layout.mounts,
-        )
+        shown = [part for each in system if not each.is_symlink() for part in _parts_of(each, layout)]
+        mounts = (*(Mount.in_place(each) for each in shown if each.is_dir()), *layout.mounts)
         argv += _read_only((*mounts, *self._etc(layout)), masks(layout, mounts))
         argv += [] if layout.whole else ["--remount-ro", "/"]
         return Launch([*argv, "--chdir", "/", "--", *command])
@@ -111,6 +109,14 @@ class Bubblewrap:
         finally:
             remove(root)
         return (tried.stderr.strip() or "no reason given") if tried.returncode else None
+
+
+def _parts_of(folder: Path, layout: Layout) -> list[Path]:
+    """A machine has its own /usr/src, where many images work. No mask would cover a hidden part."""
+    if not (layout.whole and folder == Path("/usr")):
+        return [folder]
+    left_out = {folder / "src", *map(Path.resolve, layout.hidden)}
+    return [part for part in sorted(folder.iterdir()) if part.resolve() not in left_out]
 
 
 def _on_top(folder: Path, layers: tuple[Path, ...], target: str) -> list[str]:

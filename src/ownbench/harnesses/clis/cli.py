@@ -103,7 +103,9 @@ class Cli(Agent):
                 'is not served in. Name another model, or use "harness: loop".'
             )
         # OpenAI's newer models reason between tool calls only in Responses, which other servers often lack.
-        return "responses" if config.provider == "openai" and "responses" in shared else shared[0]
+        # OpenRouter translates Anthropic's protocol for most of its models.
+        best = {"openai": "responses", "openrouter": "chat"}.get(config.provider, "")
+        return best if best in shared else shared[0]
 
     def mounts(self) -> list[Mount]:
         return [*super().mounts(), *self._installed.mounts]

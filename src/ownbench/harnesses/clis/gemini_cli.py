@@ -44,7 +44,7 @@ class GeminiCli(Cli):
             "model": {"requestTimeoutMs": PATIENCE_MS} if endpoint else {},
             "modelConfigs": {"customOverrides": overrides},
         }
-        env = {"NO_BROWSER": "true"}
+        env = {"NO_BROWSER": "true", "GEMINI_CLI_HOME": home}
         if endpoint:
             env |= {"GOOGLE_GEMINI_BASE_URL": endpoint.origin, "GEMINI_API_KEY": endpoint.key}
         files = {".gemini/settings.json": json.dumps(settings)}

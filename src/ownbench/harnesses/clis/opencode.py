@@ -15,6 +15,7 @@ _ADAPTERS = {
     "chat": "@ai-sdk/openai-compatible",
     "responses": "@ai-sdk/openai",
 }
+_OWN_FOLDERS = {"CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state"}
 _OFF = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
 
 
@@ -43,8 +44,9 @@ class Opencode(Cli):
             "snapshot": False,
             "permission": {"webfetch": "deny", "websearch": "deny"},
         }
+        env = {f"XDG_{kind}_HOME": f"{home}/{folder}" for kind, folder in _OWN_FOLDERS.items()}
         return Invocation(
-            [*_FLAGS.split(), "--model", model], {"OPENCODE_CONFIG_CONTENT": json.dumps(settings)}
+            [*_FLAGS.split(), "--model", model], env | {"OPENCODE_CONFIG_CONTENT": json.dumps(settings)}
         )
 
     def _effort(self, protocol: str) -> dict[str, object]:

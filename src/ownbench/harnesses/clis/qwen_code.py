@@ -38,6 +38,7 @@ class QwenCode(Cli):
         env = {
             "OPENAI_BASE_URL": endpoint.versioned,
             "OPENAI_API_KEY": endpoint.key,
+            "QWEN_HOME": f"{home}/.qwen",
             "QWEN_STREAM_MAX_LIFETIME_MS": "0",
         }
         files = {".qwen/settings.json": json.dumps(settings)}

@@ -19,7 +19,7 @@ OPEN, SEALED, RIGHTS = "open", "sealed", "rights.json"
 """The parts of a built machine. The agent's box is given the first alone."""
 
 _SHARED = ("/tmp", "/var/tmp", *LOGS)
-_USUAL = ("/etc", "/home", "/opt", "/srv", "/mnt", "/var/lib/apt/lists", "/var/log", "/root", OWN)
+_USUAL = ("/etc", "/home", "/opt", "/srv", "/mnt", "/usr/src", "/var/lib/apt/lists", "/var/log", "/root", OWN)
 _COPY = """\
 target=$1 mode=$2; shift 2
 for source do
@@ -72,6 +72,17 @@ async def follow(box: Box, build: Build, tree: Path) -> Owners:
             raise failure_of(f"{step.place}: the build", step.text, finished)
         owners.note(step)
     return owners
+
+
+def clear_mount_points(tree: Path, mounts: Sequence[Mount]) -> None:
+    """A mounted file leaves an empty one that cannot be written, as at ~/.npmrc."""
+    for point in (tree / mount.target.lstrip("/") for mount in mounts):
+        if (
+            point.parent.resolve().is_relative_to(tree.resolve())
+            and point.is_file()
+            and not point.stat().st_size
+        ):
+            point.unlink()
 
 
 def keep(tree: Path, rights: Rights, final: Path) -> None:

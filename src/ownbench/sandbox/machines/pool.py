@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from ownbench.errors import InputError
+from ownbench.places import cache_path
 from ownbench.records import Workspace, digest, new_id
 from ownbench.records.machine import ROOT, Machine
 from ownbench.sandbox.box import open_box
 from ownbench.sandbox.choosing import Chooser
 from ownbench.sandbox.environment import OFFLINE, environment
-from ownbench.sandbox.folders import cache_folder, cache_path, copy, remove
+from ownbench.sandbox.folders import cache_folder, copy, remove
 from ownbench.sandbox.machines import building
 from ownbench.sandbox.machines.owners import user_of
 from ownbench.sandbox.machines.room import LOGS, OWN, SOLUTION, TESTS, Rights, Room
@@ -27,7 +28,7 @@ from ownbench.sandbox.protocol import Builder, Layout, Mount, Places, Sandbox, S
 if TYPE_CHECKING:
     from ownbench.sandbox.workspaces import Workspaces
 
-_AGENTS_HOME, _SCRATCH = f"{OWN}/home", f"{OWN}/tmp"
+_HARNESS_HOME, _SCRATCH = f"{OWN}/home", f"{OWN}/tmp"
 # Claude Code will not work unattended as root without the last of these.
 _IN_AN_IMAGE = {"LANG": "C.UTF-8", "TERM": "dumb", "IS_SANDBOX": "1"}
 
@@ -83,20 +84,24 @@ class Machines:
         machine = workspace.machine
         assert machine
         built = await self.built(machine)
-        places = Places(built.workdir, home="/root" if verifying else _AGENTS_HOME, tmp=_SCRATCH)
-        settings, files = setup_settings(places.home) if network else ({}, [])
+        places = Places(built.workdir, home=_HARNESS_HOME, tmp=_SCRATCH)
+        user = ROOT if verifying else built.user
+        home = _home_of(user, machine)
+        settings, files = setup_settings(home) if network else ({}, [])
         parts = (building.SEALED, building.OPEN) if verifying else (building.OPEN,)
         layers = tuple(built.folder / part for part in parts) if built.folder else ()
         async with self._folder() as root:
             if layers and not built.sandbox.overlays:
                 for layer in layers:
                     await asyncio.to_thread(copy, f"{layer}/.", root / "app")
-            whole = Whole(places, layers if built.sandbox.overlays else (), ROOT if verifying else built.user)
+            whole = Whole(places, layers if built.sandbox.overlays else (), user)
             layout = self._layout(root, built.tools, whole, [*files, *mounts], hidden, network)
             layout = msgspec.structs.replace(layout, image=built.image, limits=workspace.limits)
             env = _variables(machine, built, places, settings if network else OFFLINE)
             async with open_box(built.sandbox, layout, built.tools.python, env) as box:
                 await box.run(["mkdir", "-p", places.app, places.home, places.tmp], seconds=None, folder="/")
+                if (await box.run(["test", "-w", home], seconds=None, folder="/")).status == 0:
+                    box.env["HOME"] = home
                 yield Room(box, built.tools.python, built.rights, layers[-1] if layers else None)
 
     async def built(self, machine: Machine) -> _Built:
@@ -156,6 +161,7 @@ class Machines:
                 sandbox, layout, tools.python, environment(places, tools.path) | settings
             ) as box:
                 owners = await building.follow(box, build, tree)
+            building.clear_mount_points(tree, files)
             await asyncio.to_thread(building.keep, tree, owners.rights(user), final)
 
     def _layout(
@@ -180,6 +186,13 @@ class Machines:
             yield root
         finally:
             await asyncio.to_thread(remove, root)
+
+
+def _home_of(user: str, machine: Machine) -> str:
+    """What ~ means to the task. Tests never take another user's, whose settings could steer them."""
+    name, build = user_of(user), machine.build
+    usual = "/root" if name == ROOT else f"/home/{name}"
+    return build.env.get("HOME", usual) if name == user_of(build.user) else usual
 
 
 def _variables(machine: Machine, built: _Built, places: Places, settings: dict[str, str]) -> dict[str, str]:

@@ -22,11 +22,12 @@ from ownbench.sandbox.protocol import SandboxError
 from ownbench.text import excerpt
 
 OWN = "/run/ownbench"
-"""Holds what is ours and not the task's, such as the agent's home with its login."""
+"""Holds what is ours and not the task's, such as an agent CLI's settings and login."""
 TESTS, SOLUTION, REWARDS = "/tests", "/solution", "/logs/verifier"
 LOGS = ("/logs/agent", "/logs/artifacts", REWARDS)
 
 _NEVER_CARRIED = (OWN, TESTS, SOLUTION, REWARDS, "/env/go/cache")
+_CACHES_IN_HOME = (".cache", ".npm")
 _SECONDS_TO_CARRY = 600
 _KEPT_ANSWER = 8 * LARGEST_CHANGE
 _LINK = 0o120000
@@ -46,20 +47,23 @@ class Room:
         """The built file system as the agent first sees it, if that lies on the host."""
         self._python = python
         self._rights = rights
+        self._home = box.env["HOME"].rstrip("/")
+        self._skipped = (*_NEVER_CARRIED, *(f"{self._home}/{name}" for name in _CACHES_IN_HOME))
         self._before: object = None
 
     async def mark(self) -> None:
         """Changes are measured from here."""
-        self._before = await self.listing()
+        self._before = await self._listing()
 
-    async def listing(self) -> object:
-        """Two are equal if no file has changed between them."""
-        return json.loads(await self._carry("listing", skipped=_NEVER_CARRIED))
+    async def work_done(self) -> object:
+        """Two are equal if nothing changed between them, but for the dot files that programs leave in ~."""
+        listing = await self._listing()
+        return {path: status for path, status in listing.items() if not path.startswith(f"{self._home}/.")}
 
     async def state(self) -> State:
         """This first ends every process, so that nothing changes meanwhile."""
         await self.box.end_processes()
-        said = await self._carry("changes", skipped=_NEVER_CARRIED, before=self._before, room=LARGEST_CHANGE)
+        said = await self._carry("changes", skipped=self._skipped, before=self._before, room=LARGEST_CHANGE)
         return msgspec.json.decode(said, type=State)
 
     async def restore(self, state: State) -> list[str]:
@@ -84,7 +88,7 @@ class Room:
                 await self.box.run(["mkdir", "-p", inside], seconds=_SECONDS_TO_CARRY, folder="/")
             elif stat.S_ISREG(mode):
                 content = path.read_bytes()
-                if path.suffix == ".sh" and re.match(rb"#![^\n]*\r\n", content):  # checked out on Windows
+                if path.suffix == ".sh" and re.match(rb"[^\n]*\r\n", content):  # checked out on Windows
                     content = content.replace(b"\r\n", b"\n")
                 await self.box.write(inside, content, stat.S_IMODE(mode))
 
@@ -98,6 +102,9 @@ class Room:
         for folder in script.folders:
             await self.upload(folder, target)
         return await self.run_file(f"{target}/{name}", script.seconds, filled(script.env))
+
+    async def _listing(self) -> dict[str, object]:
+        return dict(json.loads(await self._carry("listing", skipped=self._skipped)))
 
     async def _carry(self, action: str, **orders: object) -> str:
         finished = await self.box.run(

@@ -1,17 +1,19 @@
 """What lines of shell ask of the system and the network, as far as reading them can tell."""
 
+import os
 import re
 from collections.abc import Iterator
 
 _START = r"(?:^|[;&|(]|\bthen|\bdo)\s*(?:\w+=\S*\s+)*"
+_SYSTEM_FOLDER = r"/(?:usr(?!/src\b)|s?bin|lib)/"
 _APT_INSTALL = re.compile(r"\bapt(?:-get)?\s[^;&|\n]*?\binstall\s([^;&|\n#]*)")
 _NOT_A_PACKAGE = re.compile(r"(?<!\S)(?:-[ot]\s+\S+|-\S+|\d?>\s*\S*)")
 _CHANGES_THE_SYSTEM = re.compile(
     rf"{_START}(?:apk|dnf|yum|microdnf|zypper|pacman|dpkg|add-apt-repository|apt-key|update-alternatives"
     r"|conda|mamba|sudo|su|setfacl|make install|install\s[^;&|\n]*-[og])\s"
     r"|\b(?:curl|wget)\s[^;&\n]*\|[^;&\n]*\b(?:ba)?sh\b"
-    r"|(?:>|\s-[oOC])\s*/(?:usr|s?bin|lib)/"
-    rf"|{_START}(?:ln|cp|mv|install|mkdir|chmod|touch|tee)\s[^;&|\n]*(?<=\s)/(?:usr|s?bin|lib)/\S*\s*(?:$|[;&|])",
+    rf"|(?:>|\s-[oOC])\s*{_SYSTEM_FOLDER}"
+    rf"|{_START}(?:ln|cp|mv|install|mkdir|chmod|touch|tee)\s[^;&|\n]*(?<=\s){_SYSTEM_FOLDER}\S*\s*(?:$|[;&|])",
     re.M,
 )
 _DOWNLOAD = re.compile(
@@ -29,6 +31,12 @@ def apt_packages(shell: str) -> list[str]:
 def system_change(shell: str) -> str | None:
     """The words that would install or write into the system, which is the host's and read-only."""
     return found[0].strip(" ;&|(") if (found := _CHANGES_THE_SYSTEM.search(shell)) else None
+
+
+def missing_system_path(prose: str) -> str | None:
+    """A path in the host's read-only folders that is not there, and so could be neither found nor made."""
+    named = re.findall(rf"(?<![\w./~-]){_SYSTEM_FOLDER}[\w./-]*\w", prose)
+    return next((path for path in named if not os.path.lexists(path)), None)
 
 
 def downloads(line: str, dockerfile: str) -> bool:

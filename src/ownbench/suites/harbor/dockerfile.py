@@ -23,7 +23,7 @@ from ownbench.text import excerpt
 
 _PASSED_OVER = ("CMD", "EXPOSE", "HEALTHCHECK", "LABEL", "MAINTAINER", "STOPSIGNAL", "VOLUME", "ONBUILD")
 _HEREDOC = re.compile(r"""<<-?\s*["']?(\w+)""")
-_HOSTS_OWN = re.compile(r"/(?:usr|s?bin|lib\d*|env|proc|dev)(?:/|$)")
+_HOSTS_OWN = re.compile(r"/(?:usr(?!/src(?:/|$))|s?bin|lib\d*|env|proc|dev)(?:/|$)")
 _STARTS_NOTHING = re.compile(
     r"(?:\S*/)?(?:(?:ba)?sh(?: -l?c)?|tini.*--|dumb-init(?: --)?|sleep \S+|tail .*)?"
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from stat import S_IXUSR
 from typing import NamedTuple
 
 from ownbench.records import digest
@@ -13,6 +14,7 @@ from ownbench.suites.harbor.dockerfile import Reader, is_the_hosts
 from ownbench.suites.harbor.folders import within
 from ownbench.suites.harbor.settings import Table
 from ownbench.suites.project import Project
+from ownbench.text import well_formed
 
 USE_HARBOR = "Run this task with Harbor, or leave it out with --filter."
 _USUAL_IMAGE, _USUAL_WORKDIR = "ubuntu:24.04", "/app"
@@ -21,6 +23,7 @@ _USUAL_IMAGE, _USUAL_WORKDIR = "ubuntu:24.04", "/app"
 class Environment(NamedTuple):
     build: Build
     workdir: str | None
+    user: str | None
     seen: str
     """A hash of what the agent finds there."""
     files: dict[Path, str]
@@ -43,14 +46,18 @@ def read_environment(project: Project, consent: Consent, task: Path, settings: T
         problem = f"{workdir} is in the system's folders. Use Docker or Podman, or move it to /app."
         reader.obstacle = Obstacle(problem, table.place("workdir"))
     files = {path: project.digest_of(path) for path in reader.files}
+    programs = [_programs_in(path) for path in files]
     texts = [recipe.dockerfile for recipe in reader.recipes]
-    user = user_of(settings.table("agent").get("user", str) or reader.user)
+    agents_user = _agents_users(settings)[0]
+    user = user_of(agents_user or reader.user)
     closed = {
         Path(each) for step in reader.steps if _is_closed(step, reader.steps, user) for each in step.sources
     }
     build = Build(
         # An engine may read any file of the context, as through RUN --mount.
-        content=digest((texts, list(files.values()), reader.obstacle and project.digest_of(folder))),
+        content=digest(
+            (texts, list(files.values()), programs, reader.obstacle and project.digest_of(folder))
+        ),
         recipes=tuple(reader.recipes),
         steps=tuple(reader.steps),
         needs=tuple(reader.needs),
@@ -61,7 +68,21 @@ def read_environment(project: Project, consent: Consent, task: Path, settings: T
     )
     seen = digest((texts, [content for path, content in files.items() if path not in closed | set(found)]))
     refusals = [*_refusals(project, task, settings), *filter(None, [reader.entrypoint])]
-    return Environment(build, workdir, seen, files, refusals)
+    return Environment(build, workdir, agents_user, seen, files, refusals)
+
+
+def _programs_in(source: Path) -> list[str]:
+    """A file's hash leaves out its mode, and a chmod +x must not find the old build."""
+    paths = (
+        path for path in (source, *source.rglob("*")) if path.is_file() and path.stat().st_mode & S_IXUSR
+    )
+    return sorted(well_formed(path.relative_to(source).as_posix()) for path in paths)
+
+
+def _agents_users(settings: Table) -> list[str | None]:
+    """One for each step."""
+    usual = settings.table("agent").get("user", str)
+    return [step.table("agent").get("user", str) or usual for step in settings.tables("steps")] or [usual]
 
 
 def _is_closed(step: BuildStep, steps: list[BuildStep], user: str) -> bool:
@@ -101,5 +122,7 @@ def _refusals(project: Project, task: Path, settings: Table) -> Iterator[Obstacl
         if "environment" in verifier.values or verifier.get("environment_mode", str) == "separate":
             key = "environment_mode" if "environment_mode" in verifier.values else "environment"
             yield refusal("a separate image for its tests", verifier.place(key))
+    if len(set(_agents_users(settings))) > 1:
+        yield refusal("an agent whose user changes between steps", settings.place("steps"))
     if (file := task / "trajectory.json").exists():
         yield refusal("an earlier conversation handed to the agent", project.name_of(file))

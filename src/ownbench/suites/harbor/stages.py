@@ -30,6 +30,8 @@ class Stages:
         self.variables = Variables(consent)
         self.needs: list[Need] = []
         self.refusals: list[Obstacle] = []
+        self.obstacles: list[Obstacle] = []
+        """What only an engine can give."""
         self._project = project
         self._consent = consent
         self._task = task
@@ -63,9 +65,16 @@ class Stages:
             env=self.variables.under(self._settings.table("solution")),
             network=self._consent.network and _network(agent) != _OFFLINE,
         )
+        prompt, is_solved = self._prompt(folder / "instruction.md"), (folder / "solution/solve.sh").is_file()
+        # Where there is a solution, trying it shows whether the path matters.
+        if not is_solved and (path := commands.missing_system_path(prompt)):
+            problem = (
+                f"an agent could neither find nor write {path}. Use Docker or Podman, or move it to /app."
+            )
+            self.obstacles.append(Obstacle(problem, self._project.name_of(folder / "instruction.md")))
         return Stage(
             name=name,
-            prompt=self._prompt(folder / "instruction.md"),
+            prompt=prompt,
             timeout=timeout,
             allow_hosts=hosts or (),
             files=files[0] if files else None,
@@ -73,7 +82,7 @@ class Stages:
             health_checks=health_checks(tables[-1]) if name else (),
             min_reward=_min_reward(tables[-1]) if name else {},
             tests=self._tests(folder, verifier),
-            solution=solution if (folder / "solution/solve.sh").is_file() else None,
+            solution=solution if is_solved else None,
         )
 
     def _tests(self, folder: Path, tables: list[Table]) -> Script:

@@ -70,11 +70,12 @@ def _machine(
     first = replace(first, health_checks=(*health_checks(table), *first.health_checks))
     env = reader.variables.under(table)
     refusals = [*environment.refusals, *reader.variables.refusals, *reader.refusals]
+    obstacle = build.obstacle or next(iter(reader.obstacles), None)
     return Machine(
         stages=tuple(_with_skills(stage, table.get("skills_dir", str)) for stage in (first, *later)),
-        build=replace(build, needs=(*build.needs, *reader.needs)),
+        build=replace(build, needs=(*build.needs, *reader.needs), obstacle=obstacle),
         workdir=environment.workdir,
-        user=settings.table("agent").get("user", str),
+        user=environment.user,
         env=env,
         host_variables=tuple(sorted(reader.variables.allowed)),
         refusal=refusals[0] if refusals else None,
