@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 from dataclasses import dataclass
+from unittest.mock import ANY
 
 import aiohttp
 import msgspec
@@ -12,7 +13,7 @@ import pytest
 from ownbench.providers import ClientPool, Clock, Gateway, Meter, open_gateway, protocols
 from ownbench.providers.dialects import DIALECTS, ToolCall, ToolResult
 from ownbench.records import Config, Inline, Outcome, Step, Usage
-from tests.support.server import Answer, Call, failure
+from tests.support.server import Answer, Call, Raw, failure
 from tests.support.shop import FIX
 
 KEY = "sk-the-real-key-0123456789"
@@ -80,7 +81,7 @@ def through(server, monkeypatch):
         ({"model": "openai/gpt-5-codex"}, {"responses"}),
         ({"model": "openai-compatible/m"}, {"chat", "responses"}),
         ({"model": "openai-compatible/m", "api": "chat"}, {"chat"}),
-        ({"model": "openrouter/a/b"}, {"chat"}),
+        ({"model": "openrouter/a/b"}, {"chat", "anthropic"}),
         ({"model": "anthropic/m"}, {"anthropic"}),
         ({"model": "google/m"}, {"gemini"}),
         ({"model": "litellm/bedrock/m"}, set()),
@@ -164,6 +165,29 @@ def test_the_configuration_overrules_the_agent(through, server):
     assert (routed["temperature"], routed["seed"], routed["max_tokens"]) == (0.2, 7, 500)
     assert (routed["stream_options"], routed["reasoning"]) == ({"include_usage": True}, {"effort": "low"})
     assert (stored["store"], stored["reasoning"]) == (False, {"effort": "high"})
+
+
+def test_an_agent_that_speaks_anthropics_protocol_gets_openrouters_routing_too(through, server):
+    keys = {"model": "openrouter/anthropic/claude-sonnet-4.6", "route": {"only": ["amazon-bedrock"]}}
+    message = {"content": [{"type": "text", "text": "Hi"}], "stop_reason": "end_turn", "provider": "Bedrock"}
+    server.reply_with(Raw(json.dumps(message | {"usage": {"input_tokens": 1, "cost": 0.25}}).encode()))
+
+    async def act(agent):
+        routed = await agent.post(max_tokens=9, provider={"data_collection": "allow"})
+        return routed[0], (await agent.post(max_tokens=9, plugins=[{"id": "web"}]))[0]
+
+    agent, statuses = through("anthropic", act, budget=100, **keys)
+
+    (request,) = server.requests
+    assert (statuses, request.path) == ((200, 400), "/v1/messages")
+    assert (request.headers["authorization"], "x-api-key" in request.headers) == (f"Bearer {KEY}", False)
+    assert request.body["provider"] == {
+        "data_collection": "deny",
+        "require_parameters": True,
+        "only": ["amazon-bedrock"],
+        "max_price": {"prompt": ANY, "completion": "6000.000000"},
+    }
+    assert (agent.meter.cost_usd, agent.meter.served_host) == (0.25, "Bedrock")
 
 
 def showing(part):

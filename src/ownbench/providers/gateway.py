@@ -10,7 +10,6 @@ from functools import partial
 
 import msgspec
 from aiohttp import web
-from msgspec.structs import replace
 
 from ownbench.providers import documents
 from ownbench.providers.chat_completions import ChatCompletions
@@ -18,7 +17,6 @@ from ownbench.providers.dialects import DIALECTS
 from ownbench.providers.documents import Json
 from ownbench.providers.http import MALFORMED, HttpProvider
 from ownbench.providers.meter import KEY_IN_REPLY, Meter
-from ownbench.providers.pool import provider_for
 from ownbench.providers.weighing import weighed
 from ownbench.records import Attempt, Outcome
 
@@ -61,11 +59,7 @@ class Gateway:
         """The dummy key, which opens this gateway alone."""
         self._meter = meter
         self._provider = provider
-        self._siblings = {
-            name: sibling
-            for name in provider.protocols - {provider.dialect}
-            if isinstance(sibling := provider_for(replace(provider.config, api=name)), HttpProvider)
-        }
+        self._siblings = {name: provider.sibling(name) for name in provider.protocols - {provider.dialect}}
         self._server = web.Server(self._handle, handler_cancellation=True, access_log=None, logger=_log)
         self._closed = False
 

@@ -80,6 +80,10 @@ class HttpProvider(ABC):
         """Those that an agent may speak to this endpoint. The configuration's `api` chooses among them."""
         return frozenset({self.dialect})
 
+    def sibling(self, protocol: str) -> "HttpProvider":
+        """The same endpoint and configuration, in another of its `protocols`."""
+        raise NotImplementedError(protocol)
+
     @property
     def efforts(self) -> frozenset[str]:
         return catalog.facts(self.config.model_id).efforts

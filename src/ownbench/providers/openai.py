@@ -29,6 +29,9 @@ class _Service(HttpProvider):
             else _BOTH
         )
 
+    def sibling(self, protocol: str) -> HttpProvider:
+        return openai(replace(self.config, api=protocol))
+
 
 class OpenAIChat(_Service, ChatCompletions):
     limit_parameter = "max_completion_tokens"
@@ -45,6 +48,9 @@ class Compatible(ChatCompletions):
     @property
     def protocols(self) -> frozenset[str]:
         return frozenset({self.config.api}) if self.config.api else _BOTH
+
+    def sibling(self, protocol: str) -> HttpProvider:
+        return compatible(replace(self.config, api=protocol))
 
 
 def openai(config: Config) -> HttpProvider:

@@ -5,9 +5,10 @@ import math
 from msgspec.structs import replace
 
 from ownbench.providers import catalog
+from ownbench.providers.anthropic import Anthropic
 from ownbench.providers.chat_completions import ChatCompletions
 from ownbench.providers.documents import Json
-from ownbench.providers.http import text_or_none
+from ownbench.providers.http import HttpProvider, text_or_none
 from ownbench.providers.protocol import Reply
 from ownbench.records import Config, Price, Quantization, Route, Usage
 
@@ -38,6 +39,13 @@ class OpenRouter(ChatCompletions):
         self._route = route
         self._max_price: Price | None = None
 
+    @property
+    def protocols(self) -> frozenset[str]:
+        return frozenset({self.dialect, _Messages.dialect})
+
+    def sibling(self, protocol: str) -> HttpProvider:
+        return _Messages(self)
+
     def headers(self, key: str) -> dict[str, str]:
         # A preset can turn on the cache of whole replies, which would make three attempts one.
         return super().headers(key) | {"X-OpenRouter-Cache": "false", "X-OpenRouter-Metadata": "enabled"}
@@ -52,9 +60,9 @@ class OpenRouter(ChatCompletions):
         settings = super().settings()
         if effort := settings.pop("reasoning_effort", None):
             settings["reasoning"] = {"effort": effort}
-        return settings | {"provider": self._preferences()}
+        return settings | {"provider": self.preferences()}
 
-    def _preferences(self) -> Json:
+    def preferences(self) -> Json:
         route = self._route
         preferences: Json = {"data_collection": route.data_collection, "require_parameters": True}
         if least := _BITS.get(route.min_quantization or ""):
@@ -69,22 +77,52 @@ class OpenRouter(ChatCompletions):
 
     @staticmethod
     def usage(reply: Json) -> Usage | None:
-        usage = ChatCompletions.usage(reply)
-        if usage is None or (counts := reply["usage"]).get("cost") is None:
-            return usage
-        # With the user's own key at the host, `cost` is only OpenRouter's fee.
-        upstream = (counts.get("cost_details") or {}).get("upstream_inference_cost")
-        billed = float(counts["cost"]) + (float(upstream or 0) if counts.get("is_byok") else 0)
-        return replace(usage, billed_usd=billed) if 0 <= billed < math.inf else usage
+        return _billed(ChatCompletions.usage(reply), reply)
 
     @staticmethod
     def read(reply: Json) -> Reply:
-        answer = ChatCompletions.read(reply)
-        match reply:
-            case {"openrouter_metadata": {"endpoints": {"available": list(hosts)}}} if not answer.host:
-                chosen = (host for host in hosts if isinstance(host, dict) and host.get("selected"))
-                return replace(answer, host=text_or_none(next(chosen, {}).get("provider")))
-        return answer
+        return _with_host(ChatCompletions.read(reply), reply)
+
+
+class _Messages(Anthropic):
+    """For agents that speak only Anthropic's protocol. They get the same routing and price cap."""
+
+    key_variables = OpenRouter.key_variables
+
+    def __init__(self, router: OpenRouter) -> None:
+        super().__init__(router.config)
+        self._router = router
+
+    def headers(self, key: str) -> dict[str, str]:
+        return super().headers("") | self._router.headers(key)
+
+    def settings(self) -> Json:
+        return super().settings() | {"provider": self._router.preferences()}
+
+    @staticmethod
+    def usage(reply: Json) -> Usage | None:
+        return _billed(Anthropic.usage(reply), reply)
+
+    @staticmethod
+    def read(reply: Json) -> Reply:
+        return _with_host(replace(Anthropic.read(reply), host=text_or_none(reply.get("provider"))), reply)
+
+
+def _billed(usage: Usage | None, reply: Json) -> Usage | None:
+    if usage is None or (counts := reply["usage"]).get("cost") is None:
+        return usage
+    # With the user's own key at the host, `cost` is only OpenRouter's fee.
+    upstream = (counts.get("cost_details") or {}).get("upstream_inference_cost")
+    billed = float(counts["cost"]) + (float(upstream or 0) if counts.get("is_byok") else 0)
+    return replace(usage, billed_usd=billed) if 0 <= billed < math.inf else usage
+
+
+def _with_host(answer: Reply, reply: Json) -> Reply:
+    match reply:
+        case {"openrouter_metadata": {"endpoints": {"available": list(hosts)}}} if not answer.host:
+            chosen = (host for host in hosts if isinstance(host, dict) and host.get("selected"))
+            return replace(answer, host=text_or_none(next(chosen, {}).get("provider")))
+    return answer
 
 
 def _usual_minimum(model_id: str) -> Quantization:

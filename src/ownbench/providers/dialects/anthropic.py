@@ -13,7 +13,7 @@ _LEAST_THINKING = 1024
 
 class AnthropicDialect(Dialect):
     turns = "messages"
-    refused = ("mcp_servers", "container", "fallbacks")
+    refused = ("mcp_servers", "container", "fallbacks", "plugins", "models", "preset")
     effort_keys = ("thinking", "output_config")
 
     def decides_effort(self, request: Json) -> bool:
