@@ -70,10 +70,12 @@ def short(text: str) -> int:
 
 def _trial(row: Any) -> tuple[Any, ...]:
     *plain, prompt_key, outcome, served, held = row
-    usage = Usage() if held is None else _decode_usage(held)
-    tokens = [min(max(getattr(usage, name), 0), _MOST_TOKENS) for name in TOKENS]
     coded = short(prompt_key), _OUTCOME_CODES[outcome], short(served)
-    return *plain, *coded, held is not None, tokens, usage.billed_usd
+    if held is None:
+        return *plain, *coded, False, 0, None
+    usage = _decode_usage(held)
+    tokens = [min(max(getattr(usage, name), 0), _MOST_TOKENS) for name in TOKENS]
+    return *plain, *coded, True, tokens, usage.billed_usd
 
 
 class _Kind(NamedTuple):

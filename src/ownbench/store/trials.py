@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -14,9 +15,8 @@ from ownbench.store.packs import Identity, pack_if_due
 from ownbench.store.transactions import transaction
 
 _COLUMNS = ", ".join(Trial.__struct_fields__)
-_ADD_TRIAL = f"INSERT INTO trials ({_COLUMNS}) VALUES ({', '.join('?' * len(Trial.__struct_fields__))})"
-_ADD_GRADE = f"INSERT INTO grades SELECT NULL, seq{', ?' * 16} FROM trials WHERE id = ?"
 _USAGE = Trial.__struct_fields__.index("usage")
+_OUTCOME = Trial.__struct_fields__.index("outcome")
 _NO_WORK = Transcript()
 
 
@@ -27,13 +27,12 @@ class Trials:
     def add(self, trials: Sequence[tuple[Trial, Transcript]] = (), grades: Sequence[Grade] = ()) -> None:
         """Commit all of these, or none."""
         with transaction(self._db) as db:
-            for trial, transcript in trials:
-                row = list(msgspec.structs.astuple(trial))
-                row[_USAGE] = trial.usage and msgspec.json.encode(trial.usage).decode()
-                seq = db.execute(_ADD_TRIAL, row).lastrowid
-                packed = (seq, *self._pack(transcript), *self._pack_work(transcript))
-                db.execute("INSERT INTO transcripts VALUES (?, ?, ?, ?, ?, ?)", packed)
-            db.executemany(_ADD_GRADE, [self._grade_row(grade) for grade in grades])
+            (last,) = db.execute("SELECT coalesce(max(seq), 0) FROM trials").fetchone()
+            seqs = {trial.id: seq for seq, (trial, _) in enumerate(trials, last + 1)}
+            _insert(db, "trials", [_trial_row(seqs[trial.id], trial) for trial, _ in trials])
+            _insert(db, "transcripts", [self._transcript_row(seqs[trial.id], each) for trial, each in trials])
+            owners = (seqs.get(grade.trial) or self._seq(grade.trial) for grade in grades)
+            _insert(db, "grades", list(map(self._grade_row, owners, grades)))
             pack_if_due(db)
 
     def frame(self, identity: Identity, keys: Keys) -> Frame:
@@ -91,22 +90,32 @@ class Trials:
             found.append(Grade(grade_id, trial_id, key, grader, graded, verdict))
         return found
 
-    def _grade_row(self, grade: Grade) -> tuple[Any, ...]:
+    def _seq(self, trial_id: str) -> int:
+        return int(self._db.execute("SELECT seq FROM trials WHERE id = ?", (trial_id,)).fetchone()[0])
+
+    def _grade_row(self, trial: int, grade: Grade) -> tuple[Any, ...]:
         verdict = grade.verdict
-        opinion = (verdict.score, verdict.reason, verdict.extracted, verdict.abstained, verdict.hard_fail)
+        opinion = (
+            verdict.score,
+            verdict.reason,
+            verdict.extracted,
+            int(verdict.abstained),
+            verdict.hard_fail,
+        )
         flags = msgspec.json.encode(verdict.flags).decode() if verdict.flags else None
         details = blobs.put(self._db, msgspec.json.encode(verdict.details)) if verdict.details else None
         judged = self._pack(verdict.transcript) if verdict.transcript else (None, None, None)
         counts = verdict.table and msgspec.json.encode(verdict.table).decode()
         evidence = (flags, details, verdict.cost_usd, *judged, counts)
-        return (grade.graded, grade.id, grade.key, grade.grader, *opinion, *evidence, grade.trial)
+        return (None, trial, grade.graded, grade.id, grade.key, grade.grader, *opinion, *evidence)
 
-    def _pack_work(self, transcript: Transcript) -> tuple[str | None, str | None]:
+    def _transcript_row(self, seq: int, transcript: Transcript) -> tuple[Any, ...]:
         if transcript == Transcript(output=transcript.output):
-            return None, None
+            return seq, transcript.output, None, None, None, None
         diff = None if transcript.diff is None else blobs.put_bytes(self._db, transcript.diff)
         rest = replace(transcript, output="", request=None, reply=None, diff=None)
-        return diff, None if rest == _NO_WORK else blobs.put(self._db, msgspec.json.encode(rest))
+        work = None if rest == _NO_WORK else blobs.put(self._db, msgspec.json.encode(rest))
+        return seq, *self._pack(transcript), diff, work
 
     def _pack(self, transcript: Transcript) -> tuple[str, str | None, str | None]:
         db = self._db
@@ -115,6 +124,24 @@ class Trials:
     def _unpack(self, output: str, request: str | None, reply: str | None) -> Transcript:
         sent, received = (None if held is None else blobs.get(self._db, held) for held in (request, reply))
         return Transcript(output=output, request=sent, reply=received)
+
+
+def _insert(db: sqlite3.Connection, table: str, rows: Sequence[Sequence[Any]]) -> None:
+    """Python takes several times as long to bind None as a value, so a column of them is left to SQLite."""
+    if rows:
+        columns = list(zip(*rows, strict=True))
+        is_filled = [column.count(None) < len(rows) for column in columns]
+        marks = ", ".join("?" if each else "NULL" for each in is_filled)
+        db.executemany(
+            f"INSERT INTO {table} VALUES ({marks})", zip(*compress(columns, is_filled), strict=True)
+        )
+
+
+def _trial_row(seq: int, trial: Trial) -> tuple[Any, ...]:
+    row = list(msgspec.structs.astuple(trial))
+    row[_OUTCOME] = str(trial.outcome)
+    row[_USAGE] = trial.usage and msgspec.json.encode(trial.usage).decode()
+    return seq, *row
 
 
 def _usage(held: str | None) -> Usage | None:

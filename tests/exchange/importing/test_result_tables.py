@@ -86,6 +86,13 @@ def test_a_bad_file_imports_nothing_nor_do_those_beside_it(project, text, said):
     assert ownbench.runs() == []
 
 
+def test_what_may_be_a_slip_is_pointed_out(project):
+    rows = "a,x,1,2025-01-01 A,x,1,2025/01/02"
+    dates, names = project.json("import", table(project, rows, header="config,task,score,date\n"))["notes"]
+    assert "--column when=date" in dates
+    assert names == '"a" and "A" are spelt differently, so they are two configurations.'
+
+
 def test_bad_arguments_are_refused(project):
     path = table(project, "a,x,1 b,x,0")
     assert 'Did you mean "score"?' in project.refusal("import", path, "--column", "scor=x")

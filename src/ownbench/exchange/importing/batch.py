@@ -39,7 +39,7 @@ class Batch:
         self._config_at: dict[str, int] = {}
         self._task_at: dict[str, int] = {}
         self._varying: set[str] = set()
-        self._tasks_tagged = False
+        self._unsteady: set[str] = set()
         self._spool = spool
         self._chunks: list[tuple[int, int]] = []
         figures, trials = array("d"), iter(log.trials)
@@ -49,14 +49,20 @@ class Batch:
                     self.own_ids[len(figures) // len(_FIGURES)] = trial.id
                 figures.extend(self._figures(trial))
             bare = [replace(trial, config=_NO_CONFIG, task=_NO_TASK) for trial in chunk]
-            self._chunks.append((spool.seek(0, os.SEEK_END), spool.write(msgspec.msgpack.encode(bare))))
+            self._set_aside(msgspec.msgpack.encode(bare))
         self.rows = np.frombuffer(figures, _LAYOUT)
         """`config` and `task` are positions in `configs` and `tasks`. Unknown is NaN."""
         self.notes = list(log.notes)
         self._name_configs(config)
-        if self._tasks_tagged:
+        if "tags" in self._unsteady:
             self.configs = [replace(each, tags=()) for each in self.configs]
             self.notes.append(f"The tags in {name} vary within a configuration, so they were left out.")
+        if "date" in self._unsteady:
+            self.tasks = [replace(each, date=None) for each in self.tasks]
+            self.notes.append(
+                f"The dates in {name} vary within a task, so they were left out. "
+                "If they are those of the trials, use --column when=date"
+            )
         if self._varying:
             self.tasks = [_without(task, self._varying) for task in self.tasks]
 
@@ -68,6 +74,14 @@ class Batch:
 
     def place(self, row: int) -> str:
         return next(islice(self.trials(), row // CHUNK, None))[row % CHUNK].place or self.name
+
+    def _set_aside(self, chunk: bytes) -> None:
+        try:
+            self._chunks.append((self._spool.seek(0, os.SEEK_END), self._spool.write(chunk)))
+            self._spool.flush()
+        except OSError as error:
+            problem = f"cannot be held while it is checked ({error.strerror})."
+            raise InputError(f"{problem} Point TMPDIR at a disk with room.", self.name) from None
 
     def _figures(self, trial: OutsideTrial) -> tuple[float, ...]:
         place = trial.place or self.name
@@ -104,12 +118,12 @@ class Batch:
                 continue
             if one in (None, ()):
                 found[field] = other
-            elif field == "tags":
-                self._tasks_tagged = True
+            elif field in ("tags", "date"):
+                self._unsteady.add(field)
             elif field == "metadata":
                 self._varying |= {key for key in one if other.get(key, one[key]) != one[key]}
                 found[field] = other | one
-            elif field in ("points", "pass_threshold", "category", "human_minutes", "model", "harness"):
+            elif field not in ("prompt", "answer"):
                 raise InputError(
                     f'"{excerpt(name)}" has {field} {excerpt(str(other))} here, and {excerpt(str(one))} '
                     "above. Make them agree, or give the two different names.",

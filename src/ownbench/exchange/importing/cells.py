@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -15,6 +16,7 @@ _WORDS = dict.fromkeys(["true", "pass", "passed", "yes", "correct"], 1.0) | dict
     ["false", "fail", "failed", "no", "incorrect"], 0.0
 )
 _FRACTION = re.compile(r"(\d{1,9})\s*/\s*(\d{1,9})")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+")
 _LARGEST = 1e12
 _LARGEST_COUNT = 2**31 - 2
 
@@ -23,6 +25,7 @@ def is_blank(text: str) -> bool:
     return text.lower() in _BLANKS
 
 
+@lru_cache(maxsize=1024)
 def score_of(text: str, column: str) -> float | None:
     if is_blank(text):
         return None
@@ -52,7 +55,7 @@ def tests_score(text: str, column: str) -> float | None:
 
 def breach_of(text: str) -> str | None:
     """True or false, or else what the breach was."""
-    if is_blank(text) or text.lower() in ("false", "no", "n", "0", "0.0"):
+    if is_blank(text) or text.lower() in ("false", "no", "n", "f", "0", "0.0", "ok", "pass"):
         return None
     return "marked as a hard fail" if text.lower() in ("true", "yes", "y", "1", "1.0") else text
 
@@ -65,10 +68,12 @@ def amount_of(text: str, column: str) -> float | None:
     return amount
 
 
+@lru_cache(maxsize=1024)
 def count_of(text: str, column: str) -> int | None:
     if is_blank(text):
         return None
-    if not (0 <= (count := _number(text)) <= _LARGEST_COUNT and count.is_integer()):
+    count = _number(text.replace(",", "") if _THOUSANDS.fullmatch(text) else text)
+    if not (0 <= count <= _LARGEST_COUNT and count.is_integer()):
         raise InputError(f'{column} must be a whole number of 0 or more, not "{excerpt(text)}".')
     return int(count)
 
@@ -85,7 +90,7 @@ def time_of(text: str, column: str) -> datetime | None:
     if is_blank(text):
         return None
     try:
-        when = datetime.fromisoformat(text)
+        when = datetime.fromisoformat(text.replace("/", "-", 2))
     except ValueError:
         forms = "2025-03-31 or 2025-03-31T14:05:00Z"
         raise InputError(f'{column} must be written as {forms}, not "{excerpt(text)}".') from None

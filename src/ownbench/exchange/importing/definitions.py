@@ -1,6 +1,7 @@
 """The tasks and configurations of an imported suite, as later files add to what is known of them."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from msgspec.structs import asdict, replace
@@ -27,6 +28,16 @@ def reworded(stored: Sequence[Task], outside: Sequence[OutsideTask]) -> list[str
     """The ids of the tasks that both sides have with a prompt, and not the same one."""
     prompts = {task.id: task.prompt for task in stored if task.prompt}
     return [each.id for each in outside if each.prompt and prompts.get(each.id, each.prompt) != each.prompt]
+
+
+def look_alikes(names: Iterable[str]) -> tuple[str, str] | None:
+    """The first two that differ only in case, spacing, a final stop or the encoding of their letters."""
+    first: dict[str, str] = {}
+    for name in names:
+        plain = "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        if first.setdefault(plain, name) != name:
+            return first[plain], name
+    return None
 
 
 def with_config(stored: Config | None, outside: OutsideConfig) -> Config:

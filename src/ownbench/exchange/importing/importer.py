@@ -6,7 +6,7 @@ import shlex
 import numpy as np
 
 from ownbench.exchange.importing.batch import Batch
-from ownbench.exchange.importing.definitions import reworded, with_tasks
+from ownbench.exchange.importing.definitions import look_alikes, reworded, with_tasks
 from ownbench.exchange.importing.matching import HELD
 from ownbench.exchange.importing.storing import store_run, store_tasks
 from ownbench.exchange.importing.suite import Placing, StoredSuite
@@ -50,6 +50,13 @@ class Importer:
                 f"{batch.name} has another prompt than {suite.name} had for {counted(len(ids), 'task')}, "
                 f'such as "{ids[0]}". Tasks are paired by id, so check that they are the same questions.'
             )
+        names = [each.config.name for run in suite.runs for each in run.entrants]
+        names += [each.name for each in batch.configs]
+        for kind, among in (("configurations", names), ("tasks", [task.id for task in tasks])):
+            if pair := look_alikes(among):
+                self._notes.append(
+                    f'"{pair[0]}" and "{pair[1]}" are spelt differently, so they are two {kind}.'
+                )
         for placing in placings:
             self._tell(batch, suite.name, placing)
         self._last = suite.name

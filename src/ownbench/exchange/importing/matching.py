@@ -34,6 +34,9 @@ def numbered(batch: Batch, rows: Ints) -> Ints:
     """The number of each attempt, as a series of its own would have them. A row said twice is held."""
     figures = figures_of(batch, rows)
     numbers = figures["attempt"].astype(np.int64)
+    slots = figures["task"].astype(np.int64) << 32 | numbers
+    if (numbers != UNNUMBERED).all() and np.diff(np.sort(slots)).all():
+        return numbers
     for _, entries in _by_task(figures, list(_DECIMALS)):
         taken: dict[int, _Entry] = {}
         others, ids = [], set()

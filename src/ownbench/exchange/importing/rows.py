@@ -1,7 +1,7 @@
 """From a row of results to a trial."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -34,6 +34,16 @@ _WORDS = ("prompt", "answer", "category", "difficulty", "effort")
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 _OWN_ID = re.compile("[0-9a-f]{16}")
 _GUARDED = re.compile(r"'\s*[=+\-@]")
+_PARSERS: dict[str, Callable[[str, str], Any]] = {
+    **dict.fromkeys(["attempt", "input_tokens", "output_tokens", "interventions"], cells.count_of),
+    **dict.fromkeys(["cost_usd", "seconds", "wall_minutes"], cells.amount_of),
+    "hard_fail": lambda text, _: cells.breach_of(text),
+    "when": cells.time_of,
+    "rubric": cells.data_of,
+    # Other programs have these two as well, with values of their own.
+    "outcome": lambda text, _: _OUTCOMES.get(text.lower()),
+    "trial": lambda text, _: text if _OWN_ID.fullmatch(text) else None,
+}
 
 
 def column_mapping(columns: Mapping[str, str]) -> dict[str, str]:
@@ -50,13 +60,16 @@ class RowReader:
     def __init__(self, columns: Mapping[str, str]) -> None:
         self._mapping = column_mapping(columns)
         self._titles: dict[str, str] = {}
-        self._layout = lru_cache(maxsize=64)(self._lay_out)
+        self._last_titles: Mapping[str, str] = {}
+        self._layout = self._lay_out(())
 
     def trial(self, row: Row) -> OutsideTrial:
-        known, others = self._layout(tuple(row))
-        self._titles |= row.titles
-        given = {field: text for field, key in known.items() if (text := as_cell(row[key]).strip())}
-        extra = tuple((row.titles[key], text) for key in others if (text := as_cell(row[key])))
+        if row.titles is not self._last_titles:
+            self._titles |= row.titles
+            self._last_titles, self._layout = row.titles, self._lay_out(row.titles)
+        known, others = self._layout
+        given = {field: text for field, key in known.items() if (text := _text(row[key]))}
+        extra = tuple([(row.titles[key], text) for key in others if (text := _text(row[key]))])
         try:
             if "task" not in given:
                 self.require("task")
@@ -73,7 +86,7 @@ class RowReader:
 
     def require(self, *fields: str) -> None:
         """That some row so far had each of these, and every column that was mapped."""
-        seen = self._lay_out(tuple(self._titles))[0]
+        seen = self._lay_out(self._titles)[0]
         for field, key in self._mapping.items():
             if field not in seen:
                 raise InputError(f'has no column "{key}". {suggestion(key, self._titles.values())}')
@@ -84,7 +97,7 @@ class RowReader:
                     f'has no "{field}" column. Name one with --column {field}=NAME, from: {has}.'
                 )
 
-    def _lay_out(self, keys: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
+    def _lay_out(self, keys: Collection[str]) -> tuple[dict[str, str], list[str]]:
         """The key of each field, and the keys that are left."""
         free = set(keys) - set(self._mapping.values())
         known = {field: key for field, key in self._mapping.items() if key in keys}
@@ -99,35 +112,35 @@ class RowReader:
 def _trial(
     config: OutsideConfig, task: OutsideTask, score: float | None, given: Mapping[str, str], place: str
 ) -> OutsideTrial:
-    def read(parse: Callable[[str, str], Any], field: str) -> Any:
-        return parse(given[field], field) if field in given else None
-
-    breach = cells.breach_of(given["hard_fail"]) if "hard_fail" in given else None
-    minutes, seconds = read(cells.amount_of, "wall_minutes"), read(cells.amount_of, "seconds")
-    tokens = read(cells.count_of, "input_tokens"), read(cells.count_of, "output_tokens")
-    interventions, notes = read(cells.count_of, "interventions"), given.get("notes")
+    read = {field: _PARSERS[field](text, field) for field, text in given.items() if field in _PARSERS}.get
+    breach, minutes, seconds = read("hard_fail"), read("wall_minutes"), read("seconds")
+    tokens = read("input_tokens"), read("output_tokens")
+    interventions, notes = read("interventions"), given.get("notes")
     is_told = interventions is not None or notes
     return OutsideTrial(
         config=config,
         task=task,
         score=0.0 if breach else score,
-        attempt=read(cells.count_of, "attempt"),
+        attempt=read("attempt"),
         reason=given.get("reason"),
-        # Other programs have an "outcome" too, with words of their own.
-        outcome=_OUTCOMES.get(given.get("outcome", "").lower(), Outcome.OK),
+        outcome=read("outcome") or Outcome.OK,
         hard_fail=breach,
         output=given.get("output", ""),
         extracted=given.get("extracted"),
-        cost_usd=read(cells.amount_of, "cost_usd"),
+        cost_usd=read("cost_usd"),
         usage=None if tokens == (None, None) else Usage(tokens[0] or 0, tokens[1] or 0),
         seconds=minutes * 60 if seconds is None and minutes is not None else seconds,
-        when=read(cells.time_of, "when"),
+        when=read("when"),
         tests=given.get("hidden_tests"),
-        rubric=read(cells.data_of, "rubric"),
+        rubric=read("rubric"),
         by_hand=ByHand(interventions=interventions, notes=notes) if is_told else None,
-        id=given["trial"] if _OWN_ID.fullmatch(given.get("trial", "")) and "attempt" in given else None,
+        id=read("trial") if "attempt" in given else None,
         place=place,
     )
+
+
+def _text(cell: Any) -> str:
+    return (cell if type(cell) is str and cell.isascii() else as_cell(cell)).strip()
 
 
 @lru_cache(maxsize=1024)
@@ -142,7 +155,7 @@ def _config(name: str | None, model: str | None, harness: str | None, *rest: str
     )
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 16)
 def _task(extra: tuple[tuple[str, str], ...], task_id: str, *rest: str | None) -> OutsideTask:
     fields = _typed(OutsideTask, dict(zip(_TASK[1:], rest, strict=True)))
     if "date" in fields and (when := cells.time_of(fields.pop("date"), "date")):

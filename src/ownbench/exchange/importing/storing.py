@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+import msgspec
 import numpy as np
 
 from ownbench.exchange.importing.batch import Batch
@@ -30,6 +31,7 @@ from ownbench.records import (
 from ownbench.store import Store
 from ownbench.version import VERSION
 
+_encode = msgspec.msgpack.Encoder().encode
 _NO_SCORE = "the file gives no score"
 
 
@@ -114,9 +116,9 @@ def _trial(run: Run, entrant: Entrant, task: str, attempt: int, when: float, out
     outcome, is_missing = outside.outcome, outside.score is None
     if outcome.counts == is_missing:
         outcome = Outcome.ERROR if is_missing else Outcome.OK
-    content = f"{entrant.identity}{task!r}{attempt},{outside.score},{when},{outside.seconds},{outside.id}"
+    content = entrant.identity, task, attempt, outside.score, outside.when, outside.seconds, outside.id
     return Trial(
-        hashlib.blake2b(content.encode(), digest_size=8).hexdigest(),
+        hashlib.blake2b(_encode(content), digest_size=8).hexdigest(),
         run.id,
         entrant.config.name,
         task,
@@ -136,11 +138,13 @@ def _trial(run: Run, entrant: Entrant, task: str, attempt: int, when: float, out
 
 
 def _verdict(outside: OutsideTrial) -> Verdict:
-    details = {"tests": outside.tests, "rubric": outside.rubric}
+    details = {} if outside.tests is None else {"tests": outside.tests}
+    if outside.rubric is not None:
+        details["rubric"] = outside.rubric
     return Verdict(
         outside.score,
         outside.reason or "imported",
         outside.extracted,
         hard_fail=outside.hard_fail,
-        details={key: value for key, value in details.items() if value is not None} or None,
+        details=details or None,
     )
