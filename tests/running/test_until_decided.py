@@ -4,12 +4,10 @@ import time
 from collections import Counter
 
 import pytest
-import yaml
 
 import ownbench
 from tests.support.project import add_up, sums
 from tests.support.server import Answer, ModelServer, failure
-from tests.support.shop import FIX
 
 TASKS = 150
 UNTIL = ("run", "-c", "a", "-c", "b", "--until-decided")
@@ -196,15 +194,11 @@ def test_functions_with_graded_scores_and_unequal_points(project):
     assert ownbench.compare("low", "high").interval == report.decision.interval
 
 
-def test_agents_stop_early_too(project, shop):
-    shop.task({"commands": ["grep -q -- '- discount' cart.py"], "hidden_tests": None}, setup=None)
-    task = yaml.safe_load((project.root / "evals/tasks/discount.yaml").read_text())
-    project.write("many.yaml", [task | {"id": f"t{n}", "prompt": f"Fix it, {n}."} for n in range(20)])
-    project.configure(a={"harness": "command", "version": "1", "command": ["sh", "-c", FIX]})
-    found = project.json(
-        "run", "many.yaml", "-c", "a", "-c", "nothing", "--until-decided", "--concurrency", 1
-    )
-    assert (found["decision"]["winner"], found["decision"]["tasks"]) == ("a", 10)
+def test_agents_stop_early_too(project, bubblewrap):
+    project.write("evals/tasks/sums.yaml", sums(20))
+    project.configure(b={"harness": "command", "version": "1", "command": ["echo", "no"]})
+    found = project.json("run", "-c", "reference", "-c", "b", "--until-decided", "--concurrency", 1)
+    assert (found["decision"]["winner"], found["decision"]["tasks"]) == ("reference", 10)
 
 
 def test_another_seed_for_the_same_two_is_warned_of(project, rivals):

@@ -83,7 +83,7 @@ def _recorded_reach(run: Run, order: Ints, tasks: TaskList) -> int:
 
 
 def _last_task(run: Run) -> str | None:
-    return run.ending.last_task if run.ending else None
+    return run.ending.last_task if run.ending and run.seed is not None else None
 
 
 def _went_through(run: Run) -> bool:
