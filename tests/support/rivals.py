@@ -14,6 +14,7 @@ SUMS = [
     {"id": n, "input": f"What is {n} + 1?", "target": str(n + 1), "metadata": {"category": "ab"[n % 2]}}
     for n in range(1, 7)
 ]
+PROMPTFOO_EVAL = ("eval", "--no-cache", "--no-table", "--no-progress-bar", "--no-share")
 _QUIET = {
     "DO_NOT_TRACK": "1",
     "HF_HUB_OFFLINE": "1",
@@ -23,29 +24,25 @@ _QUIET = {
 }
 
 
-def start(tool, folder, server, *arguments):
-    """With a fresh home and none of the developer's variables but PATH."""
+def program(tool):
     variable = f"OWNBENCH_TEST_{tool.upper()}"
-    if not (program := os.environ.get(variable)):
-        pytest.skip(f"{variable} does not name the program")
-    (home := folder.parent / "home").mkdir(exist_ok=True)
-    keys = {"OPENAI_API_KEY": KEY, "MOCK_API_KEY": KEY, "MOCK_BASE_URL": server.url}
-    return subprocess.Popen(
-        [program, *map(str, arguments)],
-        cwd=folder,
-        env={"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8", **keys, **_QUIET},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
+    return os.environ.get(variable) or pytest.skip(f"{variable} does not name the program")
 
 
 def run(tool, folder, server, *arguments):
-    process = start(tool, folder, server, *arguments)
-    printed = process.communicate()[0]
-    assert process.returncode in (0, 100), printed  # 100 is promptfoo's for a failed test
-    return printed
+    """With a fresh home and none of the developer's variables but PATH."""
+    (home := folder.parent / "home").mkdir(exist_ok=True)
+    keys = {"OPENAI_API_KEY": KEY, "MOCK_API_KEY": KEY, "MOCK_BASE_URL": server.url}
+    done = subprocess.run(
+        [program(tool), *map(str, arguments)],
+        cwd=folder,
+        env={"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8", **keys, **_QUIET},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode in (0, 100), done.stdout + done.stderr  # 100 is promptfoo's for a failed test
+    return done.stdout
 
 
 def uneven(failing=()):

@@ -29,11 +29,13 @@ def import_results(
     suite: str | None = None,
     config: str | None = None,
     columns: Mapping[str, str] | None = None,
+    metric: str | None = None,
     format: str | None = None,
 ) -> Import:
     """Add the results in files or folders to the store: all of them, or none. What it holds is not doubled.
 
     `suite` gathers them under one name. `config` names the configuration of a file that holds just one.
+    `metric` names the score, where a log has several.
     """
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not given or not all(map(os.fspath, given)):
@@ -44,7 +46,7 @@ def import_results(
         form=format,
         suite=_name(suite, "--suite"),
         config=_name(config, "-c"),
-        columns=columns or {},
+        columns={**(columns or {}), **({"score": metric} if metric else {})},
     )
 
 

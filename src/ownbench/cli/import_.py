@@ -17,14 +17,31 @@ from ownbench.cli.shared import page_options, pairs, print_document
     callback=pairs,
     help="Map a column, as in score=reward.",
 )
+@click.option(
+    "--metric", metavar="NAME", help="The scorer, metric or filter to take, where a log has several."
+)
+@click.option("--out", type=click.Path(), metavar="FILE", help="The task file that promptfoo tests become.")
 @click.option("--format", metavar="NAME", help="What the files are, where that cannot be told from them.")
 @page_options
-def import_(paths: tuple[str, ...], form: str, **arguments: Any) -> None:
+def import_(paths: tuple[str, ...], form: str, out: str | None, **arguments: Any) -> None:
     """Add results from a table, a log, another tool or a teammate's store.
 
     A table has the columns config, task and score. Importing twice adds nothing, and a bad file imports
-    nothing.
+    nothing. A promptfoo configuration, or a file of its tests, becomes a task file instead.
     """
     from ownbench import api
+    from ownbench.api.converting import are_tests
+    from ownbench.text import printable
 
-    print_document(api.import_results(paths, **arguments), form)
+    if not are_tests(paths, arguments["format"]):
+        if out is not None:
+            raise click.UsageError(
+                "--out is for promptfoo tests. If these are, add --format promptfoo-tests."
+            )
+        print_document(api.import_results(paths, **arguments), form)
+        return
+    if any(value for name, value in arguments.items() if name != "format"):
+        raise click.UsageError("These are tests and not results, so only --out applies.")
+    print_document(suite := api.import_tests(paths[0], out=out), form)
+    if form != "json" and (configs := printable(suite.configs_as_yaml())):
+        click.echo(f"\n```yaml\n{configs}```" if form == "markdown" else f"\n{configs.rstrip()}")

@@ -6,11 +6,16 @@ from pathlib import Path
 from ownbench.errors import InputError, suggestion
 from ownbench.exchange.importing import entries, tables
 from ownbench.exchange.importing.protocol import Reader
+from ownbench.exchange.importing.tools import harbor, inspect, lm_eval, promptfoo
 from ownbench.store import is_database
 from ownbench.suites.project import is_there
 
 # The first to recognise a path reads it, so the general ones come last.
 READERS = {
+    "harbor": Reader(harbor.recognises, harbor.read),
+    "promptfoo": Reader(promptfoo.recognises, promptfoo.read),
+    "lm-eval": Reader(lm_eval.recognises, lm_eval.read),
+    "inspect": Reader(inspect.recognises, inspect.read),
     "log": Reader(entries.recognises, entries.read),
     "table": Reader(tables.recognises, tables.read),
 }

@@ -76,7 +76,7 @@ def _model(entry: Any, outer: str, losses: Losses) -> tuple[str, dict[str, Any]]
     if found["provider"] == "openai" and found["api"]:
         model["api"] = found["api"]
     if others:
-        losses.add(place, f"{', '.join(others)} of {found[0]}", "no key of a configuration is known to match")
+        losses.add(place, f"part of {found[0]} ({', '.join(others)})", "no setting here is known to match")
     return as_text(keys.get("label") or found["model"]), model
 
 

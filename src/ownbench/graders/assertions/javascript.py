@@ -58,13 +58,13 @@ def compiled(pattern: str) -> "regex.Pattern[str]":
 
 def _translated(pattern: str) -> Iterator[str]:
     """Raises `ValueError` for what only Python would take, such as `(?i)` and `a++`."""
-    repeated = False
+    repeatable = False
     for found in _TOKEN.finditer(pattern):
         token = found[0]
-        if token in ("(?", "[", "\\") or (repeated and found["repeat"]):
+        if token in ("(?", "[", "\\") or (found["repeat"] and not repeatable):
             raise ValueError(token)
-        repeated = bool(found["repeat"])
-        if repeated or token[0] in "()|^":
+        repeatable = not found["repeat"] and token not in ("^", "$", r"\b", r"\B")
+        if found["repeat"] or token[0] in "()|^":
             yield token
         elif token[0] == "[":
             yield _set(token[1:-1])

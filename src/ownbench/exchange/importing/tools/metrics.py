@@ -18,14 +18,17 @@ class Unscorable(InputError):
 
 
 class Choice(NamedTuple):
+    tool: str
     name: str
     is_usual: bool
     """It is what would be taken unasked."""
     notes: list[str]
 
     def suite(self, benchmark: str | None) -> str | None:
-        """Another metric's results are another suite, so that they replace nothing."""
-        return benchmark if self.is_usual else f"{benchmark or 'results'}:{self.name}"
+        """Each tool numbers a benchmark's tasks its own way, and another metric is to replace nothing."""
+        if benchmark is None and self.is_usual:
+            return None
+        return f"{self.tool.lower()}/{benchmark or 'results'}" + f":{self.name}" * (not self.is_usual)
 
 
 def score_or_none(value: Any) -> float | None:
@@ -58,7 +61,7 @@ def choose(flaws: Mapping[str, str | None], hints: Hints, tool: str) -> Choice:
         raise Unscorable(problem, hints.name)
     others = "; ".join(each for each in usable if each != name)
     note = f'The score is {tool}\'s "{name}".' + f" --metric takes another: {others}" * bool(others)
-    return Choice(name, name == usable[0], [note] if len(flaws) > 1 else [])
+    return Choice(tool, name, name == usable[0], [note] if len(flaws) > 1 else [])
 
 
 def disagreement(trials: Sequence[OutsideTrial], theirs: Any, tool: str, cause: str = "") -> list[str]:
