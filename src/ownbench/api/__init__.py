@@ -1,9 +1,15 @@
 """What the command, the pages and users' programs all call."""
 
 from ownbench.analysis import Audit, Comparison, Report, Standing, TrialLine
+from ownbench.analysis.gating import Gate
+from ownbench.analysis.plan import Plan
+from ownbench.analysis.timelines import History
+from ownbench.api.converting import import_tests
 from ownbench.api.curating import check, mine
 from ownbench.api.deciding import compare
-from ownbench.api.exchanging import export
+from ownbench.api.exchanging import export, import_results
+from ownbench.api.gating import gate, history
+from ownbench.api.planning import plan
 from ownbench.api.reading import report, runs, show, trials
 from ownbench.api.recording import record
 from ownbench.api.redacting import redact
@@ -12,6 +18,7 @@ from ownbench.curation.checking import Check
 from ownbench.curation.mining import Mining
 from ownbench.curation.redaction import Redaction
 from ownbench.exchange import Export
+from ownbench.exchange.importing import Import
 from ownbench.records import Task
 from ownbench.running import Estimate
 
@@ -21,7 +28,11 @@ __all__ = [
     "Comparison",
     "Estimate",
     "Export",
+    "Gate",
+    "History",
+    "Import",
     "Mining",
+    "Plan",
     "Redaction",
     "Report",
     "Standing",
@@ -32,8 +43,13 @@ __all__ = [
     "compare",
     "estimate",
     "export",
+    "gate",
     "grade",
+    "history",
+    "import_results",
+    "import_tests",
     "mine",
+    "plan",
     "record",
     "redact",
     "report",

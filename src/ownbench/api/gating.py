@@ -52,7 +52,7 @@ def gate(
     files = _outputs({"--save-baseline": save_baseline, "--summary": summary, "--junit": junit})
     with open_store(project.store) as store:
         runs = _runs(project, store, suite, config)
-        name = config or _only_config(runs, label)
+        name = config or (_only_config(runs, label) if runs else Configs(project).names[0])
         if label == name:
             raise InputError(f"{name} cannot be its own baseline. Write {name}@previous.", "--baseline")
         ours = [*files.values(), *([expanded(label)] if label else [])]
@@ -84,10 +84,11 @@ def history(suite: SuiteName = None, configs: str | Sequence[str] = ()) -> Histo
 
 
 def _runs(project: Project, store: Store, suite: SuiteName, config: str | None) -> list[Run]:
+    """With none, a gate that knows its configuration can still say what to run."""
     try:
         return stored_runs(project, store, suite)
     except InputError:
-        if config is None:
+        if config is None and len(Configs(project).names) != 1:
             raise
         return []
 
@@ -147,5 +148,4 @@ def _check_places(project: Project, suite: str, files: dict[str, Path], baseline
     if saved := files.get("--save-baseline"):
         if saved.resolve().is_relative_to(project.root / suite):
             raise InputError(f"it would be read as tasks. Save it outside {suite}.", str(saved))
-        if saved.is_file() and saved.stat().st_size and not gate_files.is_gate_file(saved):
-            raise InputError("holds something other than a baseline. Choose another path.", str(saved))
+        gate_files.require_replaceable(saved)

@@ -11,9 +11,13 @@ from ownbench.cli.check import check
 from ownbench.cli.compare import compare
 from ownbench.cli.doctor import doctor
 from ownbench.cli.export import export
+from ownbench.cli.gate import gate
 from ownbench.cli.grade import grade
+from ownbench.cli.history import history
+from ownbench.cli.import_ import import_
 from ownbench.cli.init import init
 from ownbench.cli.mine import mine
+from ownbench.cli.plan import plan
 from ownbench.cli.record import record
 from ownbench.cli.report import report
 from ownbench.cli.run import run
@@ -51,7 +55,25 @@ def ownbench() -> None:
     """Benchmark AI models on your own work: which is best, at what cost, and how sure you can be."""
 
 
-for command in (init, doctor, mine, check, run, grade, record, audit, report, compare, show, export, suite):
+for command in (
+    init,
+    doctor,
+    mine,
+    check,
+    run,
+    grade,
+    record,
+    audit,
+    report,
+    compare,
+    plan,
+    gate,
+    history,
+    show,
+    import_,
+    export,
+    suite,
+):
     ownbench.add_command(command)
 
 

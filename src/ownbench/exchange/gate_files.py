@@ -33,6 +33,13 @@ def is_gate_file(path: Path) -> bool:
         return False
 
 
+def require_replaceable(path: Path) -> None:
+    """A baseline takes the place only of another, however that has been reformatted or damaged."""
+    text = read_text(path, str(path)) if path.is_file() else ""
+    if text.strip() and f'"{_FORMAT_KEY}"' not in text:
+        raise InputError("holds something other than a baseline. Choose another path.", str(path))
+
+
 def write_baseline(baseline: Baseline, path: Path) -> None:
     """One task a line, and nothing that changes unless a score does, so that a diff shows just that."""
     head = {_FORMAT_KEY: _FORMAT, **msgspec.to_builtins(msgspec.structs.replace(baseline, tasks=()))}

@@ -1,7 +1,9 @@
+import json
 import os
 import shutil
 import subprocess
 import sys
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -47,6 +49,17 @@ def test_a_baseline_is_stable_holds_no_task_and_is_kept_when_the_gate_fails(app,
     assert saved("--baseline", "base.json", status=1) == second
     project.write("notes.txt", "mine")
     assert "other than a baseline" in project.refusal("gate", "--save-baseline", "notes.txt")
+
+
+def test_a_baseline_that_another_tool_rewrote_is_still_read_and_replaced(app, project):
+    app.tasks(1, q0={"id": "café"})
+    app.release()
+    project.cli("gate", "--save-baseline", "base.json")
+    first = (project.root / "base.json").read_text()
+    sorted_keys = json.dumps(json.loads(first), sort_keys=True, ensure_ascii=False)
+    project.write("base.json", "\ufeff" + unicodedata.normalize("NFD", sorted_keys))
+    project.cli("gate", "--baseline", "base.json", "--save-baseline", "base.json")
+    assert (project.root / "base.json").read_text() == first
 
 
 def test_a_bad_baseline_is_refused_with_its_place(app, project):

@@ -83,7 +83,7 @@ def test_flags_are_applied_again_over_todays_defaults(app, project, server, swep
 
 def test_a_configuration_that_never_ran_cannot_tell(app):
     app.configure()
-    assert app.doubt("-c", "app", "--min-score", 0).endswith("Run: ownbench run evals/tasks -c app")
+    assert app.doubt().endswith("Run: ownbench run evals/tasks -c app")
 
 
 def run_function(**keys):

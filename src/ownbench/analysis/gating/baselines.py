@@ -1,6 +1,7 @@
 """All that a gate needs of the side it compares with. A stored side and a file both become one of these."""
 
 from typing import Annotated
+from unicodedata import normalize
 
 import msgspec
 import numpy as np
@@ -53,10 +54,12 @@ def judge_of(run: Run, column: Column) -> str | None:
 
 def pair_with(column: Column, baseline: Baseline) -> Pair:
     """As `pair` would give, though of the second side's scores only `means` are its own."""
-    before = {task.id: task for task in baseline.tasks}
+    before = {normalize("NFC", task.id): task for task in baseline.tasks}  # macOS writes accents apart
+    before |= {task.id: task for task in baseline.tasks}
     rows, means, changed = [], [], 0
     for row, position in enumerate(column.scores.tasks.tolist()):
-        if then := before.get((task := column.tasks[position]).id):
+        task = column.tasks[position]
+        if then := before.get(task.id) or before.get(normalize("NFC", task.id)):
             if then.hash is None or _hash(task) in (None, then.hash):
                 rows.append(row)
                 means.append(then.score)
