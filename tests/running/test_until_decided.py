@@ -71,6 +71,8 @@ def test_it_keeps_its_seed_and_verdict_until_a_plain_run_completes_the_suite(pro
     assert (project.json(*UNTIL, "--dry-run")["trials"], len(server.requests)) == (0, asked)
     compared = project.json("compare", "a", "b")
     assert (verdict(compared), compared["method"]) == (verdict(decision), "sequential")
+    assert project.json("gate", "-c", "a", "--baseline", "b")["difference_interval"] == decision["interval"]
+    assert project.json("gate", "-c", "b", "--baseline", "a", status=1)["p_value"] == decision["p_value"]
     assert ownbench.compare("b", "a").interval == (-decision["interval"][1], -decision["interval"][0])
 
     project.cli("run", "-c", "a", "-c", "c")

@@ -132,9 +132,7 @@ class _Present:
             task_ids = tuple(
                 each.id for each in select(suite.tasks, origin.filters, origin.limit, origin.smoke)
             )
-        run = replace(
-            self._run, suite=suite.info, entrants=(entrant,), judge=judge, task_ids=task_ids, seed=None
-        )
+        run = replace(self._run, suite=suite.info, entrants=(entrant,), judge=judge, task_ids=task_ids)
         (column,) = of_suite(self._store, [run], suite, [entrant]).columns
         return Side(self._name, column, run)
 

@@ -6,7 +6,7 @@ from unicodedata import normalize
 import msgspec
 import numpy as np
 
-from ownbench.analysis.pairs import Pair, essence
+from ownbench.analysis.pairs import Pair, essence, up_to_the_stop
 from ownbench.analysis.results import Column
 from ownbench.analysis.sides import Side
 from ownbench.records import Record, Run, Task
@@ -66,7 +66,8 @@ def pair_with(column: Column, baseline: Baseline) -> Pair:
             else:
                 changed += 1
     now = column.scores.at(np.array(rows, dtype=np.int64))
-    return Pair(now, now._replace(means=np.array(means)), column.is_graded or baseline.graded, changed)
+    both = Pair(now, now._replace(means=np.array(means)), column.is_graded or baseline.graded, changed)
+    return up_to_the_stop(both, column.stops[-1].run, column) if column.stops else both
 
 
 def _hash(task: Task) -> str | None:

@@ -31,6 +31,8 @@ def against(side: Side, baseline: Baseline, label: str, max_drop: float | None) 
     both = pair_with(side.column, baseline)
     test = both.test() if both.size else None
     most = max(len(baseline.tasks), len(side.column.scores.tasks))
+    if both.shuffle and both.shuffle.state == "stopped":
+        most = both.size + both.shuffle.passed_over
     gaps = both.a.means - both.b.means
     worst_first = np.argsort(gaps * both.a.points, kind="stable")[: int((gaps < -NOTHING).sum())]
     worse = [side.column.tasks[position].id for position in both.a.tasks[worst_first].tolist()]
@@ -50,7 +52,7 @@ def against(side: Side, baseline: Baseline, label: str, max_drop: float | None) 
     if max_drop is not None:
         usable = test if _is_enough(both, most) else None
         if usable and not _rules_out(usable, max_drop):
-            needed = _tasks_to_settle(both, max_drop)
+            needed = _tasks_to_settle(both._replace(shuffle=None), max_drop)
         checks.append(_drop(usable, max_drop, needed, worse))
     return Against(checks, _notes(side, baseline, label, both, most), test, needed)
 
