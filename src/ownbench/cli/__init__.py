@@ -21,6 +21,7 @@ from ownbench.cli.plan import plan
 from ownbench.cli.record import record
 from ownbench.cli.report import report
 from ownbench.cli.run import run
+from ownbench.cli.serve import serve
 from ownbench.cli.shared import Exit
 from ownbench.cli.show import show
 from ownbench.cli.suite import suite
@@ -69,6 +70,7 @@ for command in (
     plan,
     gate,
     history,
+    serve,
     show,
     import_,
     export,

@@ -14,8 +14,10 @@ from ownbench.records.base import (
 )
 from ownbench.records.config import BASELINES, NOT_IN_FINGERPRINT, Config, Effort, Quantization, Route
 from ownbench.records.grade import AUDIT, Grade, Result, Verdict
+from ownbench.records.journal import Entry
 from ownbench.records.money import FREE, Price, Usage, cost_of
 from ownbench.records.origin import Checkout, Origin
+from ownbench.records.review import Criterion, Item, Mark, Reveal, Round, Rubric
 from ownbench.records.run import Ending, Entrant, Factor, Run, Spend, Sweep, Variant
 from ownbench.records.table import REASONING, Cause, ColumnCount, TableCounts, WrongCell
 from ownbench.records.task import (
@@ -49,16 +51,20 @@ __all__ = [
     "ColumnCount",
     "Config",
     "Count",
+    "Criterion",
     "Downscale",
     "Effort",
     "Ending",
     "Entrant",
+    "Entry",
     "Factor",
     "Grade",
     "Grading",
     "Inline",
     "Instructions",
+    "Item",
     "Limits",
+    "Mark",
     "Message",
     "Natural",
     "Origin",
@@ -70,7 +76,10 @@ __all__ = [
     "Reading",
     "Record",
     "Result",
+    "Reveal",
+    "Round",
     "Route",
+    "Rubric",
     "Run",
     "Service",
     "Share",

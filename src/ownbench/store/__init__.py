@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ownbench.store import database
 from ownbench.store.frames import Flags, Frame, Ints, Keys
+from ownbench.store.journal import Journal
 from ownbench.store.merging import Merged, merge
 from ownbench.store.packs import TOKENS
 from ownbench.store.runs import Runs, imported_name
@@ -37,6 +38,7 @@ class Store:
         self.folder = folder
         self.runs = Runs(db)
         self.trials = Trials(db)
+        self.journal = Journal(db)
         self._db = db
 
     def transaction(self) -> contextlib.AbstractContextManager[object]:
@@ -48,6 +50,9 @@ class Store:
 
     def merge(self, snapshot: Snapshot) -> Merged:
         return merge(self._db, snapshot)
+
+    def secret(self) -> bytes:
+        return database.secret(self.folder)
 
     def claim(self, name: str) -> contextlib.AbstractContextManager[bool]:
         return database.claim(self.folder, name)

@@ -2,8 +2,11 @@
 
 import contextlib
 import fcntl
+import os
+import secrets
 import sqlite3
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from ownbench.errors import StoreError, StoreFailure
@@ -53,6 +56,17 @@ def _empty() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:", isolation_level=None)
     migrate(db, "")
     return db
+
+
+def secret(folder: Path) -> bytes:
+    """What signs this store's links. It lies beside the database, so that no export holds it."""
+    with open(folder / "secret", "a+b", opener=partial(os.open, mode=0o600)) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.seek(0)
+        if not (held := file.read()):
+            file.write(held := secrets.token_hex(32).encode())
+            file.flush()
+        return held
 
 
 @contextlib.contextmanager

@@ -62,6 +62,7 @@ RULES: dict[str, Rule] = {
     "trials": _by_key,
     "transcripts": _of_a_trial,
     "grades": _of_a_trial,
+    "journal": _by_key,
     "packs": _made_again,
 }
 

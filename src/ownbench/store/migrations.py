@@ -81,6 +81,14 @@ MIGRATIONS: tuple[str, ...] = (
         PRIMARY KEY (kind, last)
     );
     CREATE INDEX packs_by_config ON packs (fingerprint, series, kind, last);
+    CREATE TABLE journal (
+        id TEXT PRIMARY KEY,
+        kind TEXT NOT NULL,
+        topic TEXT NOT NULL,
+        written REAL NOT NULL,
+        entry TEXT NOT NULL
+    );
+    CREATE INDEX journal_by_topic ON journal (kind, topic);
     """,
 )
 

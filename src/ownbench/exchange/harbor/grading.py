@@ -19,7 +19,10 @@ BUNDLE = "ownbench/graders.zip"
 
 _NOT_FOR_GRADING = {
     "cli",
+    "web",
     "api",
+    "pages",
+    "review",
     "terminal",
     "curation",
     "exchange",

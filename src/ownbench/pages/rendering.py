@@ -1,0 +1,68 @@
+"""Filling templates. Every value is escaped, and a page may run only the scripts that it names."""
+
+import base64
+import hashlib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from ownbench import text
+from ownbench.analysis import formats
+from ownbench.version import VERSION
+
+_FILTERS = (
+    formats.age,
+    formats.dollars,
+    formats.duration,
+    formats.gap,
+    formats.gap_span,
+    formats.percent,
+    formats.plain_number,
+    formats.span,
+    text.counted,
+    text.excerpt,
+)
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {function.__name__: function for function in _FILTERS}
+    environment.globals |= {"asset": _asset, "policy": _policy, "version": VERSION}
+    return environment
+
+
+def _shown(value: Any) -> Any:
+    """Control characters could reorder or hide what a reviewer reads."""
+    if value is None:
+        return formats.UNKNOWN
+    return text.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup((files(__package__) / "assets" / name).read_text(encoding="utf-8"))
+
+
+def _policy(scripts: Iterable[str]) -> str:
+    digests = (base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode() for name in scripts)
+    allowed = " ".join(f"'sha256-{digest}'" for digest in digests) or "'none'"
+    return (
+        f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src 'self' data:; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'"
+    )

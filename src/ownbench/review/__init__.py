@@ -1,0 +1,1 @@
+"""People's judgement: blind rounds, votes and impressions."""

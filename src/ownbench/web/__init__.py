@@ -1,0 +1,1 @@
+"""The server: check the token, call the API, fill a template."""
