@@ -260,6 +260,13 @@ def test_a_harbor_job_keeps_a_timeout_and_drops_a_reward_that_is_not_the_agents(
     assert_nothing_secret_is_stored(project)
 
 
+def test_harbor_trials_without_their_jobs_totals_are_still_one_job(project):
+    harbor_job(project)
+    (project.root / "job/result.json").unlink()
+    project.cli("import", "job")
+    assert figures(project) == {"codex__big": (0.75, 1)}
+
+
 def test_a_file_that_is_cut_short_imports_nothing(project):
     harbor_job(project)
     files = [

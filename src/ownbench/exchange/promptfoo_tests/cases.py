@@ -1,5 +1,6 @@
 """From a configuration's tests, defaults and scenarios to one case for each set of variables."""
 
+import contextlib
 import itertools
 import math
 from collections.abc import Iterator, Mapping
@@ -11,7 +12,14 @@ from ownbench.errors import InputError
 from ownbench.exchange.promptfoo_tests import rows
 from ownbench.exchange.promptfoo_tests.losses import CannotCarry, Losses
 from ownbench.exchange.promptfoo_tests.nunjucks import as_json
-from ownbench.exchange.promptfoo_tests.references import References, document, is_reference, listed, text
+from ownbench.exchange.promptfoo_tests.references import (
+    FILE,
+    References,
+    document,
+    is_reference,
+    listed,
+    text,
+)
 from ownbench.suites.documents import DOCUMENT_FORMATS
 from ownbench.tabular import format_of, read_table
 from ownbench.validation import Section, as_data, place_of, require_mapping
@@ -25,6 +33,8 @@ _DEEPEST = 10
 class Case:
     test: Section
     """With the defaults merged in."""
+    written: dict[str, Any]
+    """The variables, with any files still as references."""
     variables: dict[str, Any]
 
 
@@ -48,7 +58,9 @@ class Cases:
             alone = as_data(test.get("options") or {}).get("disableDefaultAsserts") is True
             whole = _merged(Section(default.place, default | {"assert": []}) if alone else default, test)
             with self._losses.noting(test.place, "the test"):
-                yield from (Case(whole, variables) for variables in self._combinations(whole))
+                for written in self._combinations(whole):
+                    loaded = {name: self._loaded(value, test.place) for name, value in written.items()}
+                    yield Case(whole, written, loaded)
 
     def _default(self, config: Section) -> Section:
         written, place = config.get("defaultTest") or {}, config.place_of("defaultTest")
@@ -94,22 +106,26 @@ class Cases:
         choices = {}
         for name, value in as_data(test["vars"]).items():
             several = expands and isinstance(value, list) and value and isinstance(value[0], str)
-            values = value if several else [value]
-            choices[name] = [loaded for each in values for loaded in self._loaded(each, test.place)]
+            choices[name] = value if several else self._matching(value, test.place)
         if math.prod(map(len, choices.values())) > _MOST_COMBINATIONS:
             raise CannotCarry(f"its variables make over {_MOST_COMBINATIONS:,} combinations")
         return (dict(zip(choices, each, strict=True)) for each in itertools.product(*choices.values()))
 
-    def _loaded(self, value: Any, place: str) -> list[Any]:
+    def _matching(self, value: Any, place: str) -> list[Any]:
+        """A pattern stands for each file that it matches."""
+        with contextlib.suppress(CannotCarry):
+            if is_reference(value):
+                return [f"{FILE}{path.absolute()}" for path in self._references.paths(value, place)]
+        return [value]
+
+    def _loaded(self, value: Any, place: str) -> Any:
         if not is_reference(value):
-            return [value.removesuffix("\n") if isinstance(value, str) else value]
+            return value.removesuffix("\n") if isinstance(value, str) else value
         try:
-            return [
-                as_json(as_data(document(path))) if path.suffix in (".yaml", ".yml") else text(path)
-                for path in self._references.paths(value, place)
-            ]
+            path = self._references.paths(value, place)[0]
+            return as_json(as_data(document(path))) if path.suffix in (".yaml", ".yml") else text(path)
         except CannotCarry as reason:
-            return [reason]
+            return reason
 
 
 def tests_in(path: Path) -> list[Any]:

@@ -18,7 +18,9 @@ _LONGEST = 10_000_000
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    """JavaScript writes 2.0 as 2."""
+    data = json.loads(json.dumps(value), parse_float=lambda text: json.loads(text.removesuffix(".0")))
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
 def _shown(value: Any) -> str:

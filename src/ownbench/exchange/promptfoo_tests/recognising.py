@@ -28,6 +28,8 @@ def holds_promptfoo_tests(path: Path) -> bool:
             return "__expected" in head
         case ".yaml" | ".yml":
             return bool(_CONFIG.search(head) or _TESTS.search(head))
-        case ".json" | ".jsonl":
+        case ".jsonl":
+            return bool(_TESTS.search(head)) and not _RESULTS.search(head)
+        case ".json":
             return bool(_JSON_CONFIG.search(head) or _TESTS.search(head)) and not _RESULTS.search(head)
     return False

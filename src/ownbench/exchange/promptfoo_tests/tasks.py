@@ -1,5 +1,6 @@
 """A case as a task, in the keys of a task file."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ import msgspec
 from ownbench.exchange.promptfoo_tests.assertions import Carrier, passing_reply
 from ownbench.exchange.promptfoo_tests.cases import Case
 from ownbench.exchange.promptfoo_tests.losses import CannotCarry, Losses
-from ownbench.exchange.promptfoo_tests.nunjucks import evaluate, names_in, render
+from ownbench.exchange.promptfoo_tests.nunjucks import as_json, evaluate, names_in, render
 from ownbench.exchange.promptfoo_tests.prompts import AFFIXES, Prompt, column
 from ownbench.exchange.promptfoo_tests.references import References
 from ownbench.exchange.writing import file_names
@@ -27,12 +28,18 @@ _OBSTACLES = {
     "assertScoringFunction": "it is scored by code",
     "providerOutput": "its reply is given, so it asks no model",
 }
+_FOLDERS = re.compile(r"\Afile://(?:.*[/\\])?")
 _LIMITS = ("provider", "providers", "prompts")
 
 
 def id_of(description: str | None, variables: Mapping[str, Any]) -> str:
-    """The same for a test and for its results, whichever tests stand before it."""
-    content = digest({name: as_cell(value) for name, value in variables.items()})
+    """The same for a test and for its results, whichever tests stand before it and wherever its files lie."""
+    content = digest(
+        {
+            name: _FOLDERS.sub("", value) if isinstance(value, str) else as_json(value)
+            for name, value in variables.items()
+        }
+    )
     return f"{file_names([description])[description]}-{content[:6]}" if description else content[:12]
 
 
@@ -44,7 +51,7 @@ def task_of(case: Case, prompts: Sequence[Prompt], references: References, losse
             raise CannotCarry(reason)
     whole = carrier.joined(test, test.place)
     title = as_cell(test.get("description")).strip()
-    task: dict[str, Any] = {"id": id_of(title, case.variables), "title": title}
+    task: dict[str, Any] = {"id": id_of(title, case.written), "title": title}
     metadata = _metadata(case, prompts)
     task["category"] = as_cell(metadata.get("category"))
     task |= _asked(case, prompts)

@@ -31,15 +31,16 @@ _ENDINGS = {
 def recognises(path: Path) -> bool:
     """A job or one trial, by its folder or by its result.json."""
     file = path if path.name == _RESULT else path / _RESULT
-    return opens_with(file, "n_total_trials", "stats") or _is_trial(file)
+    with contextlib.suppress(OSError):
+        return _is_job(file) or any(map(_is_trial, [file, *path.glob(f"*/{_RESULT}")]))
+    return False
 
 
 def read(path: Path, hints: Hints) -> Iterator[Log]:
     folder, name = (path, Path(hints.name)) if path.is_dir() else (path.parent, Path(hints.name).parent)
-    if _is_trial(folder / _RESULT):
-        job, files = Job(0), [folder / _RESULT]
-    else:
-        job, files = document(folder / _RESULT, Job, str(name / _RESULT)), sorted(folder.glob(f"*/{_RESULT}"))
+    own = folder / _RESULT
+    job = document(own, Job, str(name / _RESULT)) if _is_job(own) else Job(0)
+    files = [own] if _is_trial(own) else sorted(folder.glob(f"*/{_RESULT}"))
     places = [str(name / file.relative_to(folder)) for file in files]
     results = [document(file, Result, place) for file, place in zip(files, places, strict=True)]
     if not results:
@@ -55,8 +56,13 @@ def read(path: Path, hints: Hints) -> Iterator[Log]:
         yield log._replace(notes=[*log.notes, *[unfinished] * (len(results) < job.n_total_trials)])
 
 
+def _is_job(file: Path) -> bool:
+    return opens_with(file, "n_total_trials")
+
+
 def _is_trial(file: Path) -> bool:
-    return opens_with(file, "task_name", "trial_name")
+    """An older job's result lists its trials' too."""
+    return opens_with(file, "task_name", "trial_name") and not _is_job(file)
 
 
 def _log(source: str | None, found: Sequence[tuple[Result, str, Path, str]], job: Job, hints: Hints) -> Log:

@@ -77,9 +77,9 @@ def _configs(rows: Sequence[Row]) -> dict[int, OutsideConfig]:
 
 
 def _tasks(rows: Sequence[Row]) -> list[OutsideTask]:
-    """A test is known by its description and variables, and by its assertions where others share those."""
-    ids = [id_of((row.test_case.description or "").strip(), row.variables) for row in rows]
-    marks = [digest([(each.type, each.value) for each in row.test_case.assertions or ()]) for row in rows]
+    """A test is known by its description and variables, and by all of it where others share those."""
+    ids = [id_of(row.test_case.title, row.variables) for row in rows]
+    marks = [digest((row.variables, row.test_case.assertions)) for row in rows]
     variants = Counter(each for each, _ in set(zip(ids, marks, strict=True)))
     several = len({row.prompt.label for row in rows}) > 1
     return [

@@ -1,5 +1,6 @@
 """The fields of promptfoo's output that are read."""
 
+import re
 from typing import Any
 
 from msgspec import field
@@ -58,6 +59,11 @@ class Test(Shape, frozen=True):
     description: str | None = None
     metadata: dict[str, Any] | None = None
     assertions: tuple[Assertion, ...] | None = field(default=None, name="assert")
+
+    @property
+    def title(self) -> str:
+        """Not the one that promptfoo makes up for a spreadsheet's row, which shifts as rows are added."""
+        return re.sub(r"\ARow #\d+\Z", "", self.description or "").strip()
 
 
 class Provider(Shape, frozen=True):
