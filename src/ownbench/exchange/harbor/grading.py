@@ -32,7 +32,11 @@ _NOT_FOR_GRADING = {
     "harnesses",
 }
 _ALWAYS_NEEDED = ("aiohttp", "msgspec", "regex")
-_ALSO_NEEDED = {"json": ("jsonschema",), "table": ("numpy", "openpyxl", "scipy")}
+_ALSO_NEEDED = {
+    "assertions": ("jsonschema", "pyyaml"),
+    "json": ("jsonschema",),
+    "table": ("numpy", "openpyxl", "scipy"),
+}
 _TEST_SCRIPT = f"""\
 #!/bin/sh
 # Grades with ownbench's own code. The reason goes to /logs/verifier/verdict.json.
