@@ -12,9 +12,11 @@ from markupsafe import Markup
 
 from ownbench import text
 from ownbench.analysis import formats
+from ownbench.pages import diffs, replies
 from ownbench.version import VERSION
 
 _FILTERS = (
+    diffs.changed_files,
     formats.age,
     formats.dollars,
     formats.duration,
@@ -23,6 +25,8 @@ _FILTERS = (
     formats.percent,
     formats.plain_number,
     formats.span,
+    replies.folded,
+    replies.passages,
     text.counted,
     text.excerpt,
 )
