@@ -1,0 +1,70 @@
+"""A trial as a reviewer may see it, whether that is a person or a judge model."""
+
+from pathlib import Path
+
+from ownbench.harnesses.baselines import known_solution
+from ownbench.records import Grading, Record, Task, Transcript
+from ownbench.review import patches
+from ownbench.review.commands import telling_commands
+from ownbench.review.scrubbing import Scrubber
+
+__all__ = ["Blinded", "Scrubber", "blind"]
+
+
+class Blinded(Record, frozen=True, kw_only=True):
+    """Nothing else of a trial may reach a reviewer before the reveal."""
+
+    task: Task
+    """Only what was asked, and the task's own rubric. It is the same for every configuration."""
+    reference: str | None
+    """A reply that earns full marks."""
+    reference_patch: str | None
+    reply: str
+    diff: str | None
+    """`None` if the task has no workspace and nothing was changed."""
+    commands: tuple[str, ...]
+    """Those that check the work or could do harm."""
+
+
+def blind(task: Task, transcript: Transcript, scrubber: Scrubber) -> Blinded:
+    """Give every trial that is compared the same `scrubber`."""
+    reference, reference_patch = known_solution(task), _reference_patch(task)
+    patch = (transcript.diff or b"").decode(errors="replace")
+    asked = [task.prompt, task.system, task.suite_system, task.rubric, *task.choices, *task.answers]
+    asked += [*(turn.content for turn in task.history), *(file.name for file in task.files)]
+    scrubber = scrubber.sparing("\n".join(filter(None, [*asked, reference, reference_patch])))
+    scrubber = scrubber.sparing(patches.repository_words(patch, scrubber))
+    diff = patches.scrubbed(patch, scrubber)
+    return Blinded(
+        task=_as_asked(task),
+        reference=reference,
+        reference_patch=reference_patch,
+        reply=scrubber.reply(transcript.output),
+        diff=diff if diff or task.workspace else None,
+        commands=telling_commands(transcript.steps, scrubber),
+    )
+
+
+def _as_asked(task: Task) -> Task:
+    return Task(
+        id=task.id,
+        title=task.title,
+        category=task.category,
+        prompt=task.prompt,
+        system=task.system or task.suite_system,
+        history=task.history,
+        choices=task.choices,
+        files=task.files,
+        rubric=task.rubric,
+        grading=Grading(task.grading.kind),
+    )
+
+
+def _reference_patch(task: Task) -> str | None:
+    """`None` also where the file is not on this machine, as with merged results."""
+    name = (task.grading.options or {}).get("reference_patch", "")
+    try:
+        patch = Path((task.grading.files or {})[name]).read_text(encoding="utf-8", errors="replace")
+    except (KeyError, OSError):
+        return None
+    return "".join(patches.files_of(patch)) or None
