@@ -20,6 +20,7 @@ from ownbench.cli.mine import mine
 from ownbench.cli.plan import plan
 from ownbench.cli.record import record
 from ownbench.cli.report import report
+from ownbench.cli.review import review
 from ownbench.cli.run import run
 from ownbench.cli.serve import serve
 from ownbench.cli.shared import Exit
@@ -71,6 +72,7 @@ for command in (
     gate,
     history,
     serve,
+    review,
     show,
     import_,
     export,

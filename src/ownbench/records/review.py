@@ -3,6 +3,8 @@
 from ownbench.records.base import Record
 from ownbench.records.journal import Entry
 
+USUAL_GAP = 0.3
+
 
 class Criterion(Record, frozen=True, kw_only=True):
     name: str
@@ -43,6 +45,11 @@ class Round(Entry, frozen=True, kw_only=True):
     reviewers: tuple[str, ...]
     rubrics: tuple[Rubric, ...]
     items: tuple[Item, ...]
+    """In order of their random ids."""
+    gap: float = USUAL_GAP
+    """Totals that are this share of the rubric's points apart, or more, are queued for discussion."""
+    unshown: dict[str, int] | None = None
+    """By configuration, the tasks that were passed over because its trials had no reply and no diff."""
 
     @property
     def topic(self) -> str:
@@ -63,6 +70,8 @@ class Mark(Entry, frozen=True, kw_only=True):
     notes: str = ""
     interventions: int | None = None
     cost_usd: float | None = None
+    after_reveal: bool = False
+    """It reached a store in which the round was already revealed, whatever its writer's clock says."""
 
     @property
     def topic(self) -> str:

@@ -7,6 +7,10 @@ from ownbench.suites.loading import suite_files
 from ownbench.suites.project import SETTINGS_FILE
 
 _EVALS = Path(__file__).with_name("evals")
+_RUBRIC = Path("rubrics", "default.md")
+DEFAULT_RUBRIC = "evals" / _RUBRIC
+"""From the project root."""
+SHIPPED_RUBRIC = _EVALS / _RUBRIC
 
 
 def write_starter(root: Path) -> list[Path]:

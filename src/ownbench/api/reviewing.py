@@ -1,0 +1,101 @@
+"""Blind rounds, from the sample to the reveal."""
+
+import functools
+import os
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+
+from ownbench import stats
+from ownbench.api.reading import SuiteName, stored_results
+from ownbench.errors import InputError
+from ownbench.records import Round, Rubric, Task
+from ownbench.records.review import USUAL_GAP
+from ownbench.review import progress, rounds, rubrics, sampling
+from ownbench.review.passes import USUAL_HOST, USUAL_PORT
+from ownbench.review.progress import RoundStatus
+from ownbench.store import open_store
+from ownbench.suites import Project
+from ownbench.text import counted
+
+USUAL_SAMPLE = 20
+
+
+def new_round(
+    suite: SuiteName = None,
+    *,
+    reviewers: str | Sequence[str] = (),
+    seats: int | None = None,
+    sample: int = USUAL_SAMPLE,
+    configs: str | Sequence[str] = (),
+    filters: str | Sequence[str] = (),
+    seed: int | None = None,
+    rubric: str | os.PathLike[str] | None = None,
+    gap: float = USUAL_GAP,
+    host: str = USUAL_HOST,
+    port: int = USUAL_PORT,
+) -> RoundStatus:
+    """Start a blind round on `sample` tasks, with one trial of each configuration at each.
+
+    `reviewers` are names, and numbered ones make up the `seats`. Totals that are `gap` apart, as a share of
+    the rubric's points, are queued for discussion. The links are for a server at `host` and `port`.
+    """
+    if sample < 1:
+        raise InputError("give a number of tasks, 1 or more.", "--sample")
+    names = rounds.seated(_several(reviewers), seats)
+    project = Project.find()
+    read = functools.cache(lambda path: rubrics.read_rubric(path, project.name_of(path)))
+
+    def rubric_of(task: Task) -> Rubric:
+        return read(
+            rubrics.rubric_file(project, task) if rubric is None else rubrics.named(project, Path(rubric))
+        )
+
+    with open_store(project.store) as store:
+        results = stored_results(project, store, suite)
+        drawn = sampling.sample(
+            store,
+            results,
+            configs=_several(configs),
+            filters=_several(filters),
+            size=sample,
+            seed=secrets.randbits(32) if seed is None else seed,
+        )
+        made = rounds.new_round(results.run, drawn, names, rubric_of, _checked(gap))
+        store.journal.add([made])
+        return progress.status(store, made, host, port, _doubts(drawn))
+
+
+def round_status(round: str | None = None, *, host: str = USUAL_HOST, port: int = USUAL_PORT) -> RoundStatus:
+    """The progress and the links of the round whose id starts so, or of the last. It is still blind."""
+    with open_store(Project.find().store) as store:
+        return progress.status(store, rounds.find_round(store, round), host, port)
+
+
+def all_rounds(*, host: str = USUAL_HOST, port: int = USUAL_PORT) -> list[RoundStatus]:
+    """Newest first."""
+    with open_store(Project.find().store) as store:
+        return [progress.status(store, each, host, port) for each in reversed(store.journal.all(Round))]
+
+
+def _doubts(drawn: sampling.Sample) -> list[str]:
+    notes = []
+    if drawn.untried:
+        notes.append(f"Left out: {counted(drawn.untried, 'task')} that only some configurations have tried.")
+    if drawn.unshown:
+        notes.append(
+            "Left out: tasks at which a configuration gave no reply and no diff. The reveal counts them."
+        )
+    if len(drawn.trials) < stats.FEWEST_TASKS and len(drawn.trials[0][1]) > 1:
+        notes.append(f"With fewer than {stats.FEWEST_TASKS} tasks, the reveal will name no winner.")
+    return notes
+
+
+def _checked(gap: float) -> float:
+    if not 0 < gap <= 1:
+        raise InputError("give a share of the rubric's points, such as 0.3 for 3 points of 10.", "--gap")
+    return gap
+
+
+def _several(given: str | Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)

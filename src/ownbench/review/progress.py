@@ -1,0 +1,85 @@
+"""How far a round has got. Nothing here names a configuration or a trial."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from ownbench.analysis.parts import Document, Page, Part, Table
+from ownbench.records import Round
+from ownbench.review.passes import Visitor, link
+from ownbench.review.rounds import marks, reveal_of
+from ownbench.store import Store
+from ownbench.text import counted
+
+
+class Seat(Part, frozen=True, kw_only=True):
+    name: str
+    finished: int
+    """Forms with every criterion scored, or with a hard fail."""
+    link: str | None
+    """A judge model has none."""
+
+
+class RoundStatus(Document, frozen=True, kw_only=True):
+    round: str
+    suite: str
+    started: datetime
+    revealed: datetime | None
+    items: int
+    tasks: int
+    rubrics: list[str]
+    reviewers: list[Seat]
+    judges: list[Seat]
+    notes: list[str]
+
+    @property
+    def unfinished(self) -> int:
+        """Of people's forms."""
+        return sum(self.items - seat.finished for seat in self.reviewers)
+
+    def page(self) -> Page:
+        rows = [[seat.name, seat.link or "", f"{seat.finished}/{self.items}"] for seat in self.reviewers]
+        rows += [[f"{seat.name} (a model)", "", f"{seat.finished}/{self.items}"] for seat in self.judges]
+        state = "revealed" if self.revealed else "blind"
+        size = f"{counted(self.items, 'item')} from {counted(self.tasks, 'task')}"
+        return Page(
+            heading=f"Round {self.round} of {self.suite}, {state}",
+            verdict=[f"{size}, scored by: {'; '.join(self.rubrics)}."],
+            tables=[Table("", ["Reviewer", "Personal link", "Done"], rows, words=2)],
+            notes=self.notes,
+            footing="The links work while this runs: ownbench serve",
+        )
+
+
+def status(store: Store, round: Round, host: str, port: int, notes: Sequence[str] = ()) -> RoundStatus:
+    """The links are for a server at that `host` and `port`."""
+    rubrics = {item.id: round.rubrics[item.rubric] for item in round.items}
+    finished = Counter(
+        (mark.by_model, mark.reviewer)
+        for mark in marks(store, round)
+        if mark.total(rubrics[mark.item]) is not None
+    )
+    reveal, secret = reveal_of(store, round), store.secret()
+    return RoundStatus(
+        round=round.id,
+        suite=round.suite,
+        started=datetime.fromtimestamp(round.written, UTC),
+        revealed=datetime.fromtimestamp(reveal.written, UTC) if reveal else None,
+        items=len(round.items),
+        tasks=len({item.task for item in round.items}),
+        rubrics=[f"{rubric.title} ({counted(rubric.most, 'point')})" for rubric in round.rubrics],
+        reviewers=[
+            Seat(
+                name=name,
+                finished=finished[False, name],
+                link=link(Visitor("reviewer", round.id, seat), secret, host, port),
+            )
+            for seat, name in enumerate(round.reviewers)
+        ],
+        judges=[
+            Seat(name=name, finished=count, link=None)
+            for (by_model, name), count in finished.items()
+            if by_model
+        ],
+        notes=list(notes),
+    )
