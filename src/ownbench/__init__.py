@@ -31,6 +31,8 @@ if TYPE_CHECKING:
         Standing,
         Task,
         TrialLine,
+        Vibes,
+        add_vibe,
         audit,
         check,
         compare,
@@ -45,12 +47,14 @@ if TYPE_CHECKING:
         plan,
         record,
         redact,
+        remove_vibe,
         report,
         run,
         run_async,
         runs,
         show,
         trials,
+        vibes,
     )
 
 __all__ = [
@@ -71,7 +75,9 @@ __all__ = [
     "Standing",
     "Task",
     "TrialLine",
+    "Vibes",
     "__version__",
+    "add_vibe",
     "audit",
     "check",
     "compare",
@@ -86,12 +92,14 @@ __all__ = [
     "plan",
     "record",
     "redact",
+    "remove_vibe",
     "report",
     "run",
     "run_async",
     "runs",
     "show",
     "trials",
+    "vibes",
 ]
 
 

@@ -9,6 +9,7 @@ from ownbench.api.curating import check, mine
 from ownbench.api.deciding import compare
 from ownbench.api.exchanging import export, import_results
 from ownbench.api.gating import gate, history
+from ownbench.api.impressions import add_vibe, remove_vibe, vibes
 from ownbench.api.planning import plan
 from ownbench.api.reading import report, runs, show, trials
 from ownbench.api.recording import record
@@ -20,6 +21,7 @@ from ownbench.curation.redaction import Redaction
 from ownbench.exchange import Export
 from ownbench.exchange.importing import Import
 from ownbench.records import Task
+from ownbench.review.vibes import Vibes
 from ownbench.running import Estimate
 
 __all__ = [
@@ -38,6 +40,8 @@ __all__ = [
     "Standing",
     "Task",
     "TrialLine",
+    "Vibes",
+    "add_vibe",
     "audit",
     "check",
     "compare",
@@ -52,10 +56,12 @@ __all__ = [
     "plan",
     "record",
     "redact",
+    "remove_vibe",
     "report",
     "run",
     "run_async",
     "runs",
     "show",
     "trials",
+    "vibes",
 ]

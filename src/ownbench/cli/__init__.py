@@ -26,6 +26,7 @@ from ownbench.cli.serve import serve
 from ownbench.cli.shared import Exit
 from ownbench.cli.show import show
 from ownbench.cli.suite import suite
+from ownbench.cli.vibe import vibe
 from ownbench.errors import OwnbenchError, StoreFailure
 from ownbench.text import printable
 from ownbench.version import VERSION
@@ -77,6 +78,7 @@ for command in (
     import_,
     export,
     suite,
+    vibe,
 ):
     ownbench.add_command(command)
 

@@ -1,0 +1,33 @@
+from typing import Any
+
+import click
+
+from ownbench.cli.shared import json_option
+
+
+@click.command()
+@click.argument("verdict", type=click.Choice(["good", "bad"], case_sensitive=False))
+@click.argument("what", nargs=-1, required=True)
+@click.option("-c", "--config", metavar="NAME", help="Take model, harness and version from a configuration.")
+@click.option("-m", "--model", metavar="MODEL", help="Any name. It need not be one that ownbench can reach.")
+@click.option("--harness", metavar="NAME", help="The tool that the model was used in.")
+@click.option("--version", metavar="TEXT", help="The harness's version.")
+@click.option("-t", "--task", "--task-type", "task_type", metavar="TYPE", help="As in bugfix or refactor.")
+@click.option("-b", "--behaviour", "--behavior", metavar="LABEL", help="As in gave-up or scope-creep.")
+@click.option("--date", default="today", metavar="DATE", help="YYYY-MM-DD or yesterday.  [default: today]")
+@click.option("--first-used", metavar="DATE", help="When use began, if that was before its first line.")
+@json_option
+def add(verdict: str, what: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Log what happened, in one line.
+
+    \b
+    ownbench vibe add bad "said the tests passed, and had not run them" -c sonnet -b false-claim
+    """
+    from ownbench import api
+    from ownbench.terminal.screen import Screen, print_json
+
+    line = api.add_vibe(" ".join(what), good=verdict == "good", **options)
+    if as_json:
+        print_json(line)
+    else:
+        Screen().line(f"Logged {line.in_words()}")
