@@ -22,6 +22,7 @@ def caveats(results: Results, standings: Sequence[Standing], chosen: int) -> lis
     for standing in standings:
         notes += _about_missing(results, columns[standing.name], standing)
         notes += _about_trials(columns[standing.name], standing)
+        notes += _about_a_player(columns[standing.name], chosen)
     ranked = [columns[each.name] for each in standings if each.rank]
     return notes + list(_about_the_ranking(ranked, chosen, len(results.suite.tasks)))
 
@@ -92,6 +93,16 @@ def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
         yield f"{name} cost more than is shown: the usage of {counted(standing.unmetered, 'trial')} was lost."
     elif runs_here and standing.unmetered and standing.model and column.config.price is None:
         yield f"{name} has no known price. Set price: {{input: ..., output: ...}}, in USD a million tokens."
+
+
+def _about_a_player(column: Column, chosen: int) -> Iterator[str]:
+    if column.config.is_human:
+        played, waiting = len(column.counted), int((~column.is_scored).sum())
+        rest = f", with {waiting:,} yet to be graded. Run: ownbench grade" if waiting else "."
+        yield (
+            f"{column.config.name} played {played:,} of {counted(chosen, 'task')}, "
+            f"and is scored on those alone{rest}"
+        )
 
 
 def _about_the_ranking(columns: Sequence[Column], chosen: int, in_suite: int) -> Iterator[str]:

@@ -167,6 +167,7 @@ def look_up(store: Store, wanted: str) -> RunDetail | TrialDetail | TaskDetail:
             lines = trial_lines(store, of_suite(store, its_runs, suite), wanted)
             return TaskDetail(suite=name, task=task, trials=list(lines))
     found: list[Any] = runs[-1:] if wanted == "last" else []
+    runs += store.runs.plays()
     if len(wanted) >= _SHORTEST_PREFIX:
         found += [run for run in runs if run.id.startswith(wanted)] + store.trials.starting_with(wanted)
     match found:

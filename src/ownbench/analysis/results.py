@@ -119,6 +119,9 @@ class Column:
 
     @property
     def missing(self) -> int:
+        """A player owes nothing, so a guest cannot make a report incomplete."""
+        if self.config.is_human:
+            return 0
         return int(np.maximum(self.planned, self.made).sum() - self.is_scored.sum())
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ownbench.analysis.results import Column
-from ownbench.analysis.views import latest_entrants, of_run, of_suite, run_called
+from ownbench.analysis.views import latest_entrants, of_run, of_suite, players, run_called
 from ownbench.errors import InputError, suggestion
 from ownbench.records import Entrant, Run
 from ownbench.store import Store
@@ -26,7 +26,8 @@ def find_side(store: Store, runs: Sequence[Run], label: str) -> Side:
     """`runs` are those of one suite. A run that is named by its id may be of any other."""
     # A name that the leaderboard has dropped for a later one of the same setup still serves.
     ever = [entrant for run in runs if run.attempts for entrant in run.entrants]
-    latest = {entrant.config.name: entrant for entrant in (*ever, *latest_entrants(runs))}
+    people = players(store, runs[-1].suite.name)
+    latest = {entrant.config.name: entrant for entrant in (*people, *ever, *latest_entrants(runs))}
     name, at, wanted = label.rpartition("@")
     if label not in latest and len(label) >= _SHORTEST_ID and any(run.id.startswith(label) for run in runs):
         raise InputError(f"this is a run. Name one of its configurations too, as in NAME@{label}.", label)

@@ -13,6 +13,7 @@ from ownbench.analysis.parts import Page, Table
 from ownbench.analysis.rank_tables import points_table, rank_table
 from ownbench.analysis.report import Report, Standing
 from ownbench.analysis.sweep_tables import sweep_table
+from ownbench.records.config import HUMAN
 from ownbench.text import counted
 
 
@@ -87,7 +88,8 @@ def _table(
 def _leaderboard(report: Report) -> Table:
     standings = report.configs
     # The largest k that every configuration has, so that the column compares like with like.
-    known = [[k for k, chance in each.pass_at.items() if chance is not None] for each in standings]
+    models = (each for each in standings if each.harness != HUMAN)
+    known = [[k for k, chance in each.pass_at.items() if chance is not None] for each in models]
     k = min((max(each) for each in known if each), default=1)
     written = report.dynamic_points.written_scores if report.dynamic_points else {}
     columns: dict[str, Callable[[Standing], object]] = {

@@ -1,12 +1,13 @@
 """Which stored trials belong in the report of a run, or of a suite."""
 
+import dataclasses
 from collections.abc import Hashable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
 from ownbench.analysis.results import Column, Results
-from ownbench.analysis.stops import planned_by, with_standing_stops, with_stop
+from ownbench.analysis.stops import first_attempts, planned_by, with_standing_stops, with_stop
 from ownbench.analysis.task_list import TaskList
 from ownbench.errors import InputError, suggestion
 from ownbench.harnesses import prompt_keys, prompt_shape
@@ -33,7 +34,10 @@ def of_suite(store: Store, runs: Sequence[Run], suite: Suite, only: Sequence[Ent
     last = runs[-1]
     reader = _Reader(store, last, suite)
     columns, shown = [], set()
-    for entrant in only or latest_entrants(runs):
+    for entrant in only or [*latest_entrants(runs), *players(store, suite.info.name)]:
+        if entrant.config.is_human and last.command != "import":
+            columns += [played] if len((played := reader.played(entrant)).counted) else []
+            continue
         its_runs = [run for run in runs if entrant.identity in _identities(run)]
         planned = reader.planned(its_runs)
         try:
@@ -68,6 +72,13 @@ def latest_entrants(runs: Sequence[Run]) -> list[Entrant]:
     latest = _latest(own)
     taken = {entrant.identity for entrant in latest}
     return latest + [entrant for entrant in _latest(varied) if entrant.identity not in taken]
+
+
+def players(store: Store, suite_name: str) -> list[Entrant]:
+    """The people who have played a suite's tasks, each by the name that they last gave."""
+    return list(
+        {each.identity: each for run in store.runs.plays(suite_name) for each in run.entrants}.values()
+    )
 
 
 def runs_of(store: Store, suite_name: str | None) -> list[Run]:
@@ -161,6 +172,11 @@ class _Reader:
             return rows
         used = np.array(self._store.runs.trial_ids(self._run), dtype=frame.trial.dtype)
         return rows[np.lexsort((~np.isin(frame.trial[rows], used), tasks))]
+
+    def played(self, entrant: Entrant) -> Column:
+        """Just what was played was planned. After a merge, a player's second attempt does not count."""
+        column = first_attempts(self.column(entrant, self.planned([])), 1)
+        return dataclasses.replace(column, planned=column.made)
 
     def imported(self, entrant: Entrant) -> Column:
         """Just what the files held was planned. Attempts count from 1, however they were numbered there."""

@@ -57,6 +57,8 @@ def _what_matters(task: Task, config: Config) -> object:
     prompt = prompt_for(task, config)
     if prompt.files:
         prompt = replace(prompt, files=portable(prompt.files))
+    if config.is_human:
+        return replace(prompt, max_tokens=0, timeout=None)
     if task.workspace:
         return prompt, task.workspace.portable(), task.grade_key if config.harness == "reference" else None
     if config.harness == "reference":

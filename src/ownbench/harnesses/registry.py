@@ -18,6 +18,7 @@ HARNESSES: Registry[type[Harness]] = Registry(
         "opencode": "ownbench.harnesses.clis.opencode:Opencode",
         "mini-swe-agent": "ownbench.harnesses.clis.mini_swe_agent:MiniSweAgent",
         "manual": "ownbench.harnesses.manual:Manual",
+        "human": "ownbench.harnesses.human:Human",
         "function": "ownbench.harnesses.function:Function",
         "nothing": "ownbench.harnesses.baselines:Nothing",
         "reference": "ownbench.harnesses.baselines:Reference",

@@ -11,6 +11,8 @@ Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Quantization = Literal["any", "int4", "fp4", "fp6", "int8", "fp8", "fp16", "bf16", "fp32"]
 
 BASELINES = ("reference", "nothing")
+HUMAN = "human"
+"""The harness of a person who plays in the browser."""
 
 
 class Route(Record, frozen=True, kw_only=True):
@@ -70,8 +72,13 @@ class Config(Record, frozen=True, kw_only=True):
         return (self.model or "").partition("/")[2]
 
     @property
+    def is_human(self) -> bool:
+        return self.harness == HUMAN
+
+    @property
     def is_baseline(self) -> bool:
-        return self.harness in BASELINES
+        """Whether it is shown for scale, and takes no part in ranks or in anything else that is a contest."""
+        return self.harness in BASELINES or self.is_human
 
     def fingerprint(self) -> str:
         """A hash of all that can change a result. A new field counts unless it is listed here."""

@@ -78,7 +78,7 @@ class Ending(Record, frozen=True, kw_only=True, omit_defaults=False):
 
 class Run(Record, frozen=True, kw_only=True):
     id: str
-    command: Literal["run", "grade", "record", "audit", "import"]
+    command: Literal["run", "grade", "record", "audit", "import", "play"]
     started: datetime
     suite: SuiteInfo
     entrants: tuple[Entrant, ...]

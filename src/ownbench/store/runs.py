@@ -11,6 +11,7 @@ from ownbench.store import blobs
 from ownbench.store.transactions import transaction
 
 _SELECT = "SELECT manifest, ending FROM runs LEFT JOIN endings ON endings.run = runs.id"
+_IS_PLAY = "json_extract(manifest, '$.command') = 'play'"
 
 
 class Runs:
@@ -38,8 +39,8 @@ class Runs:
             )
 
     def all(self) -> list[Run]:
-        """Oldest first."""
-        runs = [_run(*row) for row in self._db.execute(f"{_SELECT} ORDER BY seq")]
+        """Oldest first, and without `plays`, so that no guest changes what a report is held to."""
+        runs = [_run(*row) for row in self._db.execute(f"{_SELECT} WHERE NOT {_IS_PLAY} ORDER BY seq")]
         names = {name: imported_name(name, runs) for name in {run.suite.name for run in runs}}
         return [
             replace(run, suite=replace(run.suite, name=names[run.suite.name]))
@@ -47,6 +48,11 @@ class Runs:
             else run
             for run in runs
         ]
+
+    def plays(self, suite: str | None = None) -> list[Run]:
+        """One for each attempt that a person made in the browser, oldest first. It holds just that task."""
+        query = f"{_SELECT} WHERE suite = coalesce(?, suite) AND {_IS_PLAY} ORDER BY seq"
+        return [_run(*row) for row in self._db.execute(query, (suite,))]
 
     def graded(self) -> list[Run]:
         """Without audits, whose judge need not be the one that grades are held to."""
