@@ -46,7 +46,7 @@ def leaderboard(
     field = require_field(results.suite.tasks, by)
     decision = decision_of(results) if filters == _EVERYTHING and strength is None else None
     kept, undated = chosen_tasks(results.suite.tasks, filters)
-    written, results, dynamic = _narrowed(results, filters, kept, strength)
+    written, results, dynamic = narrowed(results, filters, kept, strength)
     columns = {column.config.name: column for column in results.columns}
     standings = [standing(column, _INTERVALS[interval], field) for column in results.columns]
     standings = with_ranks(sorted(standings, key=_rank), columns)
@@ -79,7 +79,7 @@ def leaderboard(
     )
 
 
-def _narrowed(
+def narrowed(
     results: Results, filters: Filters, kept: Flags, strength: float | None
 ) -> tuple[Results, Results, DynamicPoints | None]:
     """What the filters keep, by the written points and by those that count.

@@ -24,7 +24,7 @@ def report_page(report: Report) -> Page:
         horizon_table(report.configs),
         *(against_tables(report.against) if report.against else ()),
         points_table(report.dynamic_points),
-        _groups(report),
+        groups_table(report),
         *cell_tables(report.configs),
         _spread(report),
         _calibration(report),
@@ -137,7 +137,7 @@ def _cost(standing: Standing, amount: float | None) -> str:
     return f"≥{dollars(amount)}" if standing.unmetered and amount is not None else dollars(amount)
 
 
-def _groups(report: Report) -> Table:
+def groups_table(report: Report) -> Table:
     groups = [{group.name: group for group in each.groups} for each in report.configs]
     rows = []
     for name in sorted({name for each in groups for name in each}):

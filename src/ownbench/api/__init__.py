@@ -11,6 +11,7 @@ from ownbench.api.exchanging import export, import_results
 from ownbench.api.gating import gate, history
 from ownbench.api.impressions import add_vibe, remove_vibe, vibes
 from ownbench.api.planning import plan
+from ownbench.api.publishing import publish
 from ownbench.api.reading import report, runs, show, trials
 from ownbench.api.recording import record
 from ownbench.api.redacting import redact
@@ -54,6 +55,7 @@ __all__ = [
     "import_tests",
     "mine",
     "plan",
+    "publish",
     "record",
     "redact",
     "remove_vibe",

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ownbench import analysis
 from ownbench.analysis import Report, Results, RunDetail, TaskDetail, TrialDetail, TrialLine
-from ownbench.errors import InputError, suggestion
+from ownbench.api.report_options import ReportOptions, View
+from ownbench.errors import InputError
 from ownbench.records import Run, SuiteInfo, path_digest
 from ownbench.store import Store, open_store
 from ownbench.suites import Configs, Project, suite_sources
@@ -41,35 +42,36 @@ def report(
     `tags` choose configurations. `categories`, `filters`, `since` and `until` choose tasks, and `ran_since`
     and `ran_until` choose trials. `columns` and `matches` say how to read the table named by `against`.
     """
-    if against is None and (columns or matches):
-        raise InputError("this is for a public leaderboard. Add --against FILE.", "--column or --match")
-    public = None if against is None else analysis.read_board(Path(against), columns or {})
-    dated, ran = analysis.period(since, until), analysis.period(ran_since, ran_until, "--ran-")
-    narrowing = analysis.Filters(
-        tags=_several(tags),
-        categories=_several(categories),
-        tasks=_several(filters),
-        since=dated[0],
-        until=dated[1],
-        ran_since=ran[0],
-        ran_until=ran[1],
+    options = ReportOptions(
+        by=by,
+        interval=interval,
+        tags=tags,
+        categories=categories,
+        filters=filters,
+        since=since,
+        until=until,
+        ran_since=ran_since,
+        ran_until=ran_until,
+        points=points,
+        strength=strength,
+        horizon=horizon,
+        against=against,
+        columns=columns,
+        matches=matches,
     )
-    strength = _strength(points, strength)
+    view = options.checked()
     project = Project.find()
     with open_store(project.store) as store:
         results = stored_results(project, store, suite, run)
+    return report_of(project, results, view)
+
+
+def report_of(project: Project, results: Results, view: View) -> Report:
     changed = "The suite has changed since these results. Catch up with: ownbench grade (or ownbench run)"
-    warnings = [changed] if _has_changed(project, results.suite.info) else []
     return analysis.leaderboard(
-        analysis.retagged(results, Configs(project).declared_tags()) if tags else results,
-        by=by,
-        interval=interval,
-        warnings=warnings,
-        filters=narrowing,
-        strength=strength,
-        horizon=horizon,
-        public=public,
-        matches=matches,
+        analysis.retagged(results, Configs(project).declared_tags()) if view.filters.tags else results,
+        warnings=[changed] if _has_changed(project, results.suite.info) else [],
+        **view._asdict(),
     )
 
 
@@ -115,18 +117,6 @@ def stored_runs(project: Project, store: Store, suite: SuiteName) -> list[Run]:
     if name is not None and (project.name_of(Path(name)) in known or name not in known):
         name = project.name_of(Path(name))
     return analysis.runs_of(store, name)
-
-
-def _several(given: str | Sequence[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
-
-
-def _strength(points: str, given: float | None) -> float | None:
-    if points not in (kinds := ("written", "dynamic")):
-        raise InputError(f'unknown points "{points}". {suggestion(points, kinds)}')
-    if points == "written" and given is not None:
-        raise InputError("this is for dynamic points. Add --points dynamic.", "--strength")
-    return analysis.STRENGTH if points == "dynamic" and given is None else given
 
 
 def _has_changed(project: Project, info: SuiteInfo) -> bool:

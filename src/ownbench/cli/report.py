@@ -60,8 +60,10 @@ def _matches(context: click.Context, option: click.Parameter, given: tuple[str, 
     callback=_matches,
     help="Say what that table calls a configuration.",
 )
+@click.option("--html", type=click.Path(), metavar="FILE", help="Write one page that works offline.")
+@click.option("--charts", type=click.Path(), metavar="DIR", help="Save each chart as SVG and PNG.")
 @page_options
-def report(suite: str | None, form: str, **options: Any) -> None:
+def report(suite: str | None, form: str, html: str | None, charts: str | None, **options: Any) -> None:
     """Print the leaderboard from stored results.
 
     It has every configuration that has run on SUITE, which is the one last run unless named. A DATE is
@@ -69,4 +71,13 @@ def report(suite: str | None, form: str, **options: Any) -> None:
     """
     from ownbench import api
 
-    print_document(api.report(suite, **options), form)
+    if html is None and charts is None:
+        print_document(api.report(suite, **options), form)
+        return
+    written = api.publish(suite, html=html, charts=charts, **options)
+    if form != "text":
+        print_document(api.report(suite, **options), form)
+    for path in written:
+        click.echo(f"Wrote {click.format_filename(path)}", err=True)
+    if not written:
+        click.echo("Nothing has a score yet, so there is no chart.", err=True)

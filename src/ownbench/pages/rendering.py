@@ -13,6 +13,7 @@ from markupsafe import Markup
 from ownbench import text
 from ownbench.analysis import formats
 from ownbench.pages import diffs, replies
+from ownbench.pages.report_layout import lay_out
 from ownbench.version import VERSION
 
 _FILTERS = (
@@ -48,6 +49,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {function.__name__: function for function in _FILTERS}
     environment.globals |= {"asset": _asset, "policy": _policy, "version": VERSION}
+    environment.globals["lay_out"] = lay_out
     return environment
 
 

@@ -27,6 +27,10 @@ def keys_hidden() -> Iterator[None]:
         raise InputError(problem, place if _KEY.search(error.place) else error.place) from None
 
 
+def without_keys(text: str) -> str:
+    return _KEY.sub("[hidden]", text)
+
+
 def reject_keys(config: Config, written: Section) -> None:
     """A configuration is stored with every run. Only its prompts may hold something like a key."""
     if config.api_key_env and not _VARIABLE.fullmatch(config.api_key_env):
