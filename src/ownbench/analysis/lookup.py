@@ -1,6 +1,6 @@
 """Finding a run, a trial or a task by its id."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,6 +9,7 @@ import msgspec
 from ownbench.analysis.costs import cost
 from ownbench.analysis.parts import Part
 from ownbench.analysis.results import Results
+from ownbench.analysis.reviews import Review
 from ownbench.analysis.views import of_suite
 from ownbench.errors import InputError
 from ownbench.records import AUDIT, ByHand, Config, Grade, Outcome, Run, Task, Transcript, Trial
@@ -16,6 +17,7 @@ from ownbench.store import Store
 
 SETUP = ("model", "harness", "route", "effort", "temperature")
 """The settings that are spelled out for every trial, even where they were left unset."""
+RUBRIC_FIELDS = ("rubric", "rubric_out_of", "rubric_after_reveal", "rubric_blind")
 _SHORTEST_PREFIX = 4
 
 
@@ -76,6 +78,7 @@ class TrialLine(Part, frozen=True, kw_only=True):
     when: str
     """When it finished, in UTC."""
     rubric: Any
+    """People's mean in its last revealed round, or else what an import brought."""
     notes: str | None
     """From whoever made the attempt by hand."""
     pass_threshold: float
@@ -84,6 +87,11 @@ class TrialLine(Part, frozen=True, kw_only=True):
     human_minutes: float | None
     date: str | None
     """The task's."""
+    rubric_out_of: int | None = None
+    rubric_after_reveal: bool | None = None
+    """Whether a score in `rubric` was first given, or was changed, after the reveal."""
+    rubric_blind: float | None = None
+    """What `rubric` was at the reveal."""
 
 
 class TaskDetail(Part, frozen=True, kw_only=True):
@@ -94,6 +102,7 @@ class TaskDetail(Part, frozen=True, kw_only=True):
 
 def trial_lines(store: Store, results: Results, task_id: str | None = None) -> Iterator[TrialLine]:
     """Every trial that counts, and the last failure of each attempt that is still missing."""
+    reviews = {review.item.trial: review for review in results.reviews if review.judge is None}
     for column in results.columns:
         config = column.config
         route = config.route and msgspec.json.encode(config.route).decode()
@@ -147,7 +156,7 @@ def trial_lines(store: Store, results: Results, task_id: str | None = None) -> I
                     tags=", ".join(config.tags) or None,
                     run=store.trials.run_of(result.trial),
                     when=datetime.fromtimestamp(result.finished, UTC).isoformat(timespec="seconds"),
-                    rubric=details.get("rubric"),
+                    **_rubric(reviews.get(result.trial), details),
                     notes=by_hand.notes,
                     pass_threshold=task.pass_threshold,
                     must_pass=task.must_pass,
@@ -155,6 +164,13 @@ def trial_lines(store: Store, results: Results, task_id: str | None = None) -> I
                     human_minutes=task.human_minutes,
                     date=task.date,
                 )
+
+
+def _rubric(review: Review | None, details: dict[str, Any]) -> dict[str, Any]:
+    if review is None:
+        return {name: details.get(name) for name in RUBRIC_FIELDS}
+    figures = (review.mean, review.rubric.most, review.after_reveal, review.blind_mean)
+    return dict(zip(RUBRIC_FIELDS, figures, strict=True))
 
 
 def look_up(store: Store, wanted: str) -> RunDetail | TrialDetail | TaskDetail:
@@ -175,9 +191,14 @@ def look_up(store: Store, wanted: str) -> RunDetail | TrialDetail | TaskDetail:
             return RunDetail(run=run, trials=store.runs.trial_ids(run))
         case [Trial() as trial]:
             transcript, grades = store.trials.transcript(trial.id), store.trials.grades(trial.id)
-            entrants = next(run for run in runs if run.id == trial.run).entrants
-            config = next(each.config for each in entrants if each.fingerprint == trial.fingerprint)
+            _, config = run_and_config(runs, trial)
             return TrialDetail(trial=trial, config=config, transcript=transcript, grades=grades)
         case []:
             raise InputError(f'no run, trial or task has the id "{wanted}". To list the runs: ownbench show')
     raise InputError(f'more than one id starts with "{wanted}". Give more of it.')
+
+
+def run_and_config(runs: Sequence[Run], trial: Trial) -> tuple[Run, Config]:
+    """Those that made a trial."""
+    run = next(run for run in runs if run.id == trial.run)
+    return run, next(each.config for each in run.entrants if each.fingerprint == trial.fingerprint)

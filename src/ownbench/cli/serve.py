@@ -1,25 +1,75 @@
 import contextlib
+from typing import TYPE_CHECKING
 
 import click
 
-from ownbench.cli.shared import suite_argument
+from ownbench.cli.shared import json_option, suite_argument
+
+if TYPE_CHECKING:
+    from ownbench.web.server import Address
+
+_PLAIN_HTTP = (
+    "Other machines can reach this server, and it speaks plain HTTP: anyone who can watch the network can "
+    "read the links and the tasks. Use a network that you trust, or an SSH tunnel."
+)
 
 
 @click.command()
 @suite_argument
 @click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
 @click.option("--port", type=click.IntRange(0, 65535), help="0 is any that is free.  [default: 8765]")
-def serve(suite: str | None, host: str | None, port: int | None) -> None:
+@click.option("--open", "opens", is_flag=True, help="Open your own link in a browser.")
+@click.option("--revoke", is_flag=True, help="End every link given so far, print new ones, and exit.")
+@json_option
+def serve(
+    suite: str | None, host: str | None, port: int | None, opens: bool, revoke: bool, as_json: bool
+) -> None:
     """Open results, blind review, the arena and play in a browser."""
     import asyncio
+    import sys
+    import threading
+    import webbrowser
 
+    from ownbench.api.inviting import revoke_links
     from ownbench.review.passes import USUAL_HOST, USUAL_PORT, Visitor
-    from ownbench.web.server import listening
+    from ownbench.web.server import Address, listening, reachable
+
+    host, port = (host or USUAL_HOST).strip("[]") or USUAL_HOST, USUAL_PORT if port is None else port
+    if revoke:
+        _print_links(Address(reachable(host), port or USUAL_PORT, revoke_links()), as_json)
+        click.echo("Every earlier link is revoked. Scores and votes are kept.", err=True)
+        return
 
     async def until_ended() -> None:
-        async with listening(suite, host or USUAL_HOST, USUAL_PORT if port is None else port) as address:
-            click.echo(f"Your own link, which opens everything: {address.link(Visitor('owner'))}")
+        async with listening(suite, host, port) as address:
+            if not address.is_private:
+                click.echo(_PLAIN_HTTP, err=True)
+            _print_links(address, as_json)
+            click.echo("Serving. Ctrl-C ends it.", err=True)
+            if opens:  # some browsers do not return until they are closed
+                own = address.link(Visitor("owner"))
+                threading.Thread(target=webbrowser.open, args=(own,), daemon=True).start()
             await asyncio.Event().wait()
 
+    # A page gives way to a background build at every query, and would wait 5 ms each time.
+    sys.setswitchinterval(0.0005)
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(until_ended())
+
+
+def _print_links(address: "Address", as_json: bool) -> None:
+    import json
+
+    import msgspec
+
+    from ownbench.api.inviting import links
+    from ownbench.text import printable
+
+    found = links(address.link)
+    if as_json:  # on one line, since the stream does not end
+        click.echo(json.dumps(msgspec.to_builtins(found)))
+        return
+    click.echo(f"Your own link, which opens everything: {found.owner}")
+    click.echo(f"For guests, who may vote in the arena and play: {found.guest}")
+    for each in found.reviewers:
+        click.echo(printable(f"For {each.reviewer}, in round {each.round} on {each.suite}: {each.link}"))

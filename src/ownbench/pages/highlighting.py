@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
-from pygments.token import Comment, Keyword, Name, Number, String
+from pygments.token import Comment, Keyword, Name, Number, String, _TokenType
 from pygments.util import ClassNotFound
 
 _BUDGET = 16_000
@@ -18,10 +18,7 @@ _CLASSES = {
     Keyword: "keyword",
     String: "string",
     Number: "number",
-    Name.Function: "name",
-    Name.Class: "name",
-    Name.Tag: "name",
-    Name.Decorator: "name",
+    **dict.fromkeys((Name.Function, Name.Class, Name.Tag, Name.Decorator), "name"),
 }
 
 
@@ -59,10 +56,14 @@ def _lexer(language: str, file: str) -> Lexer | None:
         return None
 
 
+def _class_of(token: _TokenType) -> str:
+    return next((_CLASSES[family] for family in token.split() if family in _CLASSES), "")
+
+
 def _split(lexer: Lexer, code: str) -> list[list[Span]]:
     lines: list[list[Span]] = [[]]
     for _, token, text in lexer.get_tokens_unprocessed(code + "\n"):
-        kind = next((name for family, name in _CLASSES.items() if token in family), "")
+        kind = _class_of(token)
         for number, piece in enumerate(text.split("\n")):
             if number:
                 lines.append([])

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -12,6 +13,16 @@ from ownbench.store.transactions import transaction
 
 _SELECT = "SELECT manifest, ending FROM runs LEFT JOIN endings ON endings.run = runs.id"
 _IS_PLAY = "json_extract(manifest, '$.command') = 'play'"
+
+
+class Stamp(NamedTuple):
+    """Rows are only ever appended, so the last of each table tells whether anything has changed."""
+
+    runs: int
+    endings: int
+    trials: int
+    grades: int
+    journal: int
 
 
 class Runs:
@@ -53,6 +64,10 @@ class Runs:
         """One for each attempt that a person made in the browser, oldest first. It holds just that task."""
         query = f"{_SELECT} WHERE suite = coalesce(?, suite) AND {_IS_PLAY} ORDER BY seq"
         return [_run(*row) for row in self._db.execute(query, (suite,))]
+
+    def stamp(self) -> Stamp:
+        lasts = ", ".join(f"(SELECT coalesce(max(rowid), 0) FROM {table})" for table in Stamp._fields)
+        return Stamp(*self._db.execute(f"SELECT {lasts}").fetchone())
 
     def graded(self) -> list[Run]:
         """Without audits, whose judge need not be the one that grades are held to."""

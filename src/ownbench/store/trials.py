@@ -1,7 +1,7 @@
 """Trials, their transcripts and their grades. Rows are only ever appended."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any
 
@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ownbench.records import Grade, TableCounts, Transcript, Trial, Usage, Verdict
-from ownbench.store import blobs
+from ownbench.store import blobs, searching
 from ownbench.store.frames import Frame, Keys, read_frame
 from ownbench.store.packs import Identity, pack_if_due
 from ownbench.store.transactions import transaction
@@ -46,6 +46,14 @@ class Trials:
             fields = dict(zip(Trial.__struct_fields__, row, strict=True))
             found.append(msgspec.convert(fields | {"usage": _usage(row[_USAGE])}, Trial))
         return found
+
+    def saying(self, phrase: str) -> set[str]:
+        """The ids of the trials whose reply holds `phrase`, in any case."""
+        return searching.saying(self._db, phrase)
+
+    def glances(self, grade_keys: Mapping[str, str], phrase: str = "") -> dict[str, searching.Glance]:
+        """By trial, given the key of each one's grade. A long reply is cut down to around `phrase`."""
+        return searching.glances(self._db, grade_keys, phrase)
 
     def run_of(self, trial_id: str) -> str | None:
         """The id of the run that made a trial, if the store holds it."""

@@ -166,10 +166,12 @@ def _print_grades(screen: Screen, grades: Sequence[Grade]) -> None:
 
 def _print_task(screen: Screen, detail: TaskDetail) -> None:
     task = detail.task
-    screen.line(f"Task {task.id} ({task.place}), graded by {task.grading.kind}", "bold")
+    place = f" ({task.place})" if task.place else ""
+    graded = "imported with its scores" if task.is_imported else f"graded by {task.grading.kind}"
+    screen.line(f"Task {task.id}{place}, {graded}", "bold")
     turns = [f"[{turn.role}] {turn.content}" for turn in task.history]
     choices = [f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, task.choices, strict=False)]
-    screen.section("Prompt", "\n".join([*turns, task.prompt, *choices]))
+    screen.section("Prompt", "\n".join([*turns, task.prompt or "(not recorded)", *choices]))
     if task.files:
         screen.section("Files", "\n".join(f"{file.name} ({file.path})" for file in task.files))
     if task.answers:

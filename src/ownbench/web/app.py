@@ -1,18 +1,22 @@
 """Who may open what. A token is the first part of every path, so a browser never sends it unasked."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from aiohttp import web
 
 from ownbench.errors import InputError, OwnbenchError
 from ownbench.review.passes import Visitor, visitor_with
+from ownbench.store.database import secret
 from ownbench.web import reports
-from ownbench.web.visits import Handler, MenuEntry, Section, Visit, as_json
+from ownbench.web.latest import LATEST, Latest
+from ownbench.web.visits import Handler, MenuEntry, Section, Visit, as_json, token_and_suite
 
 SECTIONS: Sequence[Section] = (reports.section,)
 """In the order of the menu. A visitor starts at the first that is open to them."""
 
+_NO_ENTRY = "Open the whole link that ownbench printed for you. If it was revoked, ask for a new one.\n"
 _LARGEST_POST = 8 << 20
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -23,18 +27,23 @@ _HEADERS = {
 }
 
 
-def application(secret: bytes, suite: str | None) -> web.Application:
+def application(store: Path, suite: str | None) -> web.Application:
+    """The secret is read at every request, so that revoking takes effect at once."""
+
     def guarded(section: Section | None, handler: Handler) -> Callable[..., Awaitable[web.StreamResponse]]:
         async def handle(request: web.Request) -> web.StreamResponse:
-            token = request.match_info.get("token", "")
-            if (visitor := visitor_with(token, secret)) is None:
-                return web.Response(status=403, text="Open the whole link that ownbench printed for you.\n")
-            visit = Visit(request, visitor, f"/{token}", _menu(visitor, f"/{token}", section), suite)
+            root = "/" + request.match_info.get("token", "")
+            token, chosen = token_and_suite(root)
+            visitor = visitor_with(token, secret(store))
+            if visitor is None or (chosen and visitor.role != "owner"):
+                return web.Response(status=403, text=_NO_ENTRY)
+            visit = Visit(request, visitor, root, _menu(visitor, root, section), chosen or suite)
             return await _answer(visit, section, handler)
 
         return handle
 
     app = web.Application(client_max_size=_LARGEST_POST)
+    app[LATEST] = Latest()
     for section in SECTIONS:
         for method, path, handler in section.routes:
             app.router.add_route(method, "/{token}" + path, guarded(section, handler))

@@ -1,6 +1,7 @@
 """One request, from someone whose token has been checked."""
 
 import asyncio
+import base64
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -45,17 +46,32 @@ class Visit(NamedTuple):
     """What every link starts with."""
     menu: Sequence[MenuEntry]
     suite: str | None
-    """The one that the server was started on."""
+    """The one that the owner's link names, or else the one that the server was started on."""
 
     async def page(self, template: str, *, status: int = 200, **values: Any) -> web.Response:
         html = await asyncio.to_thread(render, template, root=self.root, menu=self.menu, **values)
         return web.Response(text=html, status=status, content_type="text/html")
+
+    def root_for(self, suite: str) -> str:
+        """The suite rides on the token, so one tab's choice changes nothing for anyone else."""
+        token, _ = token_and_suite(self.root)
+        return f"/{token}~{base64.urlsafe_b64encode(suite.encode()).decode().rstrip('=')}"
 
     async def posted(self, kind: type[T]) -> T:
         try:
             return msgspec.json.decode(await self.request.read(), type=kind)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise InputError(f"this is not what the page sends ({error}). Reload it.") from None
+
+
+def token_and_suite(root: str) -> tuple[str, str | None]:
+    """A root that `Visit.root_for` did not write has no token."""
+    token, mark, coded = root.removeprefix("/").partition("~")
+    try:
+        suite = base64.b64decode(coded + "=" * (-len(coded) % 4), "-_", validate=True).decode()
+    except ValueError:
+        return "", None
+    return (token, suite or None) if suite.isprintable() and bool(mark) == bool(suite) else ("", None)
 
 
 def as_json(value: object, status: int = 200) -> web.Response:

@@ -1,0 +1,48 @@
+"""Looking through replies without reading them out of the database."""
+
+import re
+import sqlite3
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import msgspec
+
+_BEFORE, _GLANCE = 40, 400
+"""In characters."""
+_DEEPEST = 100_000
+"""How far into a reply a glance looks for the phrase."""
+
+
+class Glance(NamedTuple):
+    reply: str
+    reason: str | None
+
+
+def saying(db: sqlite3.Connection, phrase: str) -> set[str]:
+    """LIKE is the faster, but knows the cases of ASCII letters only."""
+    if all(letter.isascii() or letter.lower() == letter.upper() for letter in phrase):
+        test, pattern = r"LIKE ? ESCAPE '\'", "%" + re.sub(r"[%_\\]", r"\\\g<0>", phrase) + "%"
+    else:
+        test, pattern = "GLOB ?", "*" + "".join(map(_either_case, phrase)) + "*"
+    query = (
+        f"SELECT json_group_array(id) FROM transcripts CROSS JOIN trials ON seq = trial WHERE output {test}"
+    )
+    return msgspec.json.decode(db.execute(query, (pattern,)).fetchone()[0], type=set[str])
+
+
+def glances(db: sqlite3.Connection, grade_keys: Mapping[str, str], phrase: str) -> dict[str, Glance]:
+    query = f"""
+        SELECT t.id,
+               max(1, instr(lower(substr(output, 1, {_DEEPEST})), lower(?)) - {_BEFORE}) AS start,
+               output,
+               (SELECT reason FROM grades g WHERE g.trial = t.seq AND g.key = wanted.value
+                ORDER BY score IS NULL, graded DESC LIMIT 1) AS reason
+        FROM json_each(?) wanted JOIN trials t ON t.id = wanted.key JOIN transcripts ON trial = t.seq"""
+    cut = f"SELECT id, start, substr(output, start, {_GLANCE}), substr(reason, 1, {_GLANCE}) FROM ({query})"
+    rows = db.execute(cut, (phrase, msgspec.json.encode(grade_keys).decode()))
+    return {trial: Glance("…" * (start > 1) + reply, reason) for trial, start, reply, reason in rows}
+
+
+def _either_case(letter: str) -> str:
+    cases = {each for each in (letter, letter.lower(), letter.upper()) if len(each) == 1}
+    return f"[{''.join(cases)}]" if len(cases) > 1 or letter in "*?[" else letter
