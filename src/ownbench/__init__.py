@@ -16,6 +16,7 @@ from ownbench.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from ownbench.api import (
+        Arena,
         Audit,
         Check,
         Comparison,
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
         TrialLine,
         Vibes,
         add_vibe,
+        arena,
         audit,
         check,
         compare,
@@ -59,6 +61,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "Arena",
     "Audit",
     "Check",
     "Comparison",
@@ -79,6 +82,7 @@ __all__ = [
     "Vibes",
     "__version__",
     "add_vibe",
+    "arena",
     "audit",
     "check",
     "compare",

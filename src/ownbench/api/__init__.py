@@ -16,16 +16,19 @@ from ownbench.api.reading import report, runs, show, trials
 from ownbench.api.recording import record
 from ownbench.api.redacting import redact
 from ownbench.api.running import audit, estimate, grade, run, run_async
+from ownbench.api.voting import arena
 from ownbench.curation.checking import Check
 from ownbench.curation.mining import Mining
 from ownbench.curation.redaction import Redaction
 from ownbench.exchange import Export
 from ownbench.exchange.importing import Import
 from ownbench.records import Task
+from ownbench.review.ratings import Arena
 from ownbench.review.vibes import Vibes
 from ownbench.running import Estimate
 
 __all__ = [
+    "Arena",
     "Audit",
     "Check",
     "Comparison",
@@ -43,6 +46,7 @@ __all__ = [
     "TrialLine",
     "Vibes",
     "add_vibe",
+    "arena",
     "audit",
     "check",
     "compare",

@@ -7,8 +7,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from msgspec.structs import replace
-
 from ownbench.analysis import of_suite
 from ownbench.errors import InputError
 from ownbench.graders import GRADERS, Tools, grade
@@ -126,12 +124,14 @@ class Game:
         given = Grade(new_id(), trial, task.grade_key, task.grading.kind, time.time(), verdict)
         self._store.trials.add(grades=[given])
 
+    def reply(self, turn: Turn) -> str | None:
+        return self._store.trials.transcript(turn.trial).output if turn.trial else None
+
     def verdict(self, turn: Turn) -> Verdict | None:
-        """Without a judge's transcript, which is the owner's."""
         wanted = self._runs[-1].grade_key(turn.task), turn.score
         grades = self._store.trials.grades(turn.trial) if turn.trial and turn.score is not None else []
         found = [each.verdict for each in grades if (each.key, each.verdict.score) == wanted]
-        return replace(found[-1], transcript=None) if found else None
+        return found[-1] if found else None
 
     def _seen(self) -> set[str]:
         name = self.suite.info.name
