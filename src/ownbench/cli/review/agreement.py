@@ -1,0 +1,30 @@
+from typing import Any
+
+import click
+
+from ownbench.cli.shared import page_options, pairs, print_document
+
+
+@click.command()
+@click.argument("source", metavar="[ROUND | FILE]", required=False)
+@click.option("--human", "humans", multiple=True, metavar="COLUMN", help="A person's labels in FILE.")
+@click.option("--judge", "judges", multiple=True, metavar="COLUMN", help="A judge model's labels in FILE.")
+@click.option("--scale", type=click.Choice(["labels", "points"]), help="Points can be near. Labels cannot.")
+@click.option(
+    "--same", multiple=True, metavar="WORD=LABEL", callback=pairs, help="Read a word as a label, as in tie=0."
+)
+@page_options
+def agreement(source: str | None, form: str, **options: Any) -> None:
+    """Say how far people agree, and a judge model with them.
+
+    For a round, which is the last unless given, it also measures the judge's bias. FILE is a table with a
+    row for each item and a column for each rater. What the options leave open is guessed, and it says how.
+    """
+    from ownbench.api import judging
+
+    if source and not source.isalnum():  # a round's id has no dot or slash
+        print_document(judging.label_agreement(source, **options), form)
+    elif any(options.values()):
+        raise click.UsageError("--human, --judge, --scale and --same are for a table. Name its file.")
+    else:
+        print_document(judging.round_agreement(source), form)
