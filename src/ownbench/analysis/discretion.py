@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -29,7 +30,6 @@ _OPEN_SETTINGS = frozenset(
 )
 """A change in any other is named without its values, so a new setting is private until it is listed."""
 _PRIVATE_FACTORS = ("env", "base_url", "extra_body", "command", "mounts")
-_SHORTEST_SECRET = 8
 _URL = re.compile(r"\b([a-z][a-z0-9+.-]{0,20}://)(?:[^\s/]*@)?([^\s/?#,;]*)(?:\S*[^\s.,;:)])?", re.I)
 _PATH = re.compile(r"(?:(?<![\w.~…/)\]-])|(?<=\w/))/([^\s/,;:()]+)(?:/[^\s/,;:()]*[^\s/,;:().])+")
 _USUAL_ROOTS = ("home", "Users", "Volumes", "private", "mnt", "tmp")
@@ -52,10 +52,10 @@ def without_errors(results: Results) -> Results:
     return replace(results, run=run, columns=columns)
 
 
-def fit_to_send(overview: Overview, results: Results, runs: Sequence[Run], root: Path) -> Overview:
+def fit_to_send(overview: Overview, results: Results, runs: Sequence[Run]) -> Overview:
     """With titles in place of prompts, and with no path, secret or private setting in any name or note."""
     titles = {task.id: task.title for task in results.suite.tasks}
-    clean = _Cleaner(runs, root).clean
+    clean = cache(_Cleaner(runs).clean)
 
     def mend(value: Any) -> Any:
         if isinstance(value, TaskScores):
@@ -82,30 +82,24 @@ def _throughout(whole: T, mend: Callable[[Any], Any]) -> T:
 class _Cleaner:
     """One name always becomes the same other, and two never become one."""
 
-    def __init__(self, runs: Sequence[Run], root: Path) -> None:
-        self._levels = {
+    def __init__(self, runs: Sequence[Run]) -> None:
+        levels = {
             (factor.name, level): f"#{number}"
             for run in runs
             for factor in (run.sweep.factors if run.sweep else ())
             for number, level in enumerate(factor.levels, 1)
             if factor.name in _PRIVATE_FACTORS
         }
-        configs = [each.config for run in runs for each in (*run.entrants, run.judge) if each]
-        values = {value for config in configs for value in (config.env or {}).values()}
-        self._secrets = sorted((each for each in values if len(each) >= _SHORTEST_SECRET), key=len)[::-1]
-        self._root = f"{root}/" if root != root.parent else None
+        self._longest_first = sorted(levels.items(), key=lambda each: -len(each[0][1]))
         self._stand_ins: dict[str, str] = {}
         self._uses: Counter[str] = Counter()
 
     def clean(self, text: str) -> str:
-        for (factor, level), number in sorted(self._levels.items(), key=lambda each: -len(each[0][1])):
+        for (factor, level), number in self._longest_first:
             text = number if text == level else text.replace(f"{factor}={level}", f"{factor}={number}")
-        for secret in self._secrets:
-            if secret in text:
-                text = text.replace(secret, self._stand_in(secret, "[hidden]"))
         if "/" in text:
             text = _URL.sub(lambda url: self._stand_in(url[0], url[1] + url[2]), text)
-            text = _PATH.sub(self._without_folders, text.replace(self._root, "") if self._root else text)
+            text = _PATH.sub(self._without_folders, text)
         return without_keys(text)
 
     def _without_folders(self, path: re.Match[str]) -> str:

@@ -63,6 +63,13 @@ def history_behind(store: Store, runs: Sequence[Run], report: Report) -> History
     return replace(found, configs=lines) if lines else None
 
 
+def without_empty_horizons(report: Report) -> Report:
+    """Why there is none is of use only to someone who asked for one."""
+    if any(each.horizon and each.horizon.p50 for each in report.configs):
+        return report
+    return replace(report, configs=[replace(each, horizon=None) for each in report.configs])
+
+
 def _by_dynamic_points(results: Results, report: Report) -> Report:
     return leaderboard(
         replace(results, sweeps=()),
@@ -158,7 +165,7 @@ def _setup(entrant: Entrant) -> Setup:
         name=config.name,
         model=config.model,
         harness=config.harness,
-        version=config.harness_version or config.version,
+        version=config.version or config.harness_version,
         effort=config.effort,
         temperature=config.temperature,
         max_tokens=config.max_tokens,

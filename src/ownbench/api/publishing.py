@@ -10,12 +10,17 @@ from ownbench.analysis.overview import Overview
 from ownbench.api.reading import SuiteName, refuse_own_files, report_of, stored_results
 from ownbench.api.report_options import ReportOptions
 from ownbench.errors import InputError
-from ownbench.exchange.writing import drafting, replacing
+from ownbench.exchange.writing import drafting
+from ownbench.pages import render
+from ownbench.pages.charts import charts_of
+from ownbench.pages.drawing import SIGNATURE
 from ownbench.store import open_store
 from ownbench.suites import Configs, Project
-from ownbench.suites.project import expanded
+from ownbench.suites.project import expanded, is_there
 
 File = str | os.PathLike[str] | None
+
+_SIGNED_WITHIN = 1024
 
 
 def overview(
@@ -33,11 +38,15 @@ def overview(
             results = discretion.without_errors(results)
         if view.filters.tags:
             results = analysis.retagged(results, Configs(project).declared_tags())
-        is_timed = any(task.human_minutes for task in results.suite.tasks)
-        report = report_of(project, results, view._replace(horizon=view.horizon or is_timed))
+        if view.horizon or not any(task.human_minutes for task in results.suite.tasks):
+            report = report_of(project, results, view)
+        else:
+            report = overviews.without_empty_horizons(
+                report_of(project, results, view._replace(horizon=True))
+            )
         runs = analysis.runs_of(store, results.suite.info.name)
         whole = overviews.overview(results, report, overviews.history_behind(store, runs, report))
-    return discretion.fit_to_send(whole, results, runs, project.root) if to_send else whole
+    return discretion.fit_to_send(whole, results, runs) if to_send else whole
 
 
 def publish(suite: SuiteName = None, *, html: File = None, charts: File = None, **options: Any) -> list[Path]:
@@ -45,33 +54,26 @@ def publish(suite: SuiteName = None, *, html: File = None, charts: File = None, 
 
     `html` is a file and `charts` a folder. `options` are those of `report`. It gives the files written.
     """
-    from ownbench.pages import drawing, render
-    from ownbench.pages.charts import charts_of
-
     page, folder = _place(html, "--html"), _place(charts, "--charts")
     if page is None and folder is None:
         raise InputError("there is nothing to write. Give html, charts or both.")
     if page:
-        _refuse_to_replace(page)
-    if folder and folder.exists() and not folder.is_dir():
-        raise InputError("this is a file. Name a folder.", str(folder))
+        _require_replaceable(page, page)
     found = overview(suite, to_send=True, **options)
-    pictures = {
-        folder / f"{chart.name}.{kind}": content
-        for chart in (charts_of(found).values() if folder else ())
-        for kind, content in drawing.as_files(chart).items()
-        if folder
-    }
-    for path in pictures:
-        refuse_own_files(path)
-    if page:
-        text = render("report.html", overview=found)
-        with replacing(page) as out:
-            out.write(text)
-    for path, content in pictures.items():
+    files = {page: render("report.html", overview=found).encode()} if page else {}
+    if folder:
+        if folder == page or (is_there(folder) and not folder.is_dir()):
+            raise InputError("this is a file. Name a folder.", str(folder))
+        heading = found.page().heading
+        for chart in charts_of(found).values():
+            svg, png = (folder / f"{chart.name}.{kind}" for kind in ("svg", "png"))
+            for path in (svg, png):
+                _require_replaceable(path, svg)
+            files[svg], files[png] = chart.as_files(heading)
+    for path, content in files.items():
         with drafting(path) as draft:
             draft.write_bytes(content)
-    return [*([page] if page else []), *pictures]
+    return list(files)
 
 
 def _place(given: File, flag: str) -> Path | None:
@@ -80,15 +82,21 @@ def _place(given: File, flag: str) -> Path | None:
     return None if given is None else expanded(os.fspath(given))
 
 
-def _refuse_to_replace(page: Path) -> None:
-    """`report --html questions.csv` is an easy slip, and only a page of ours can be made again."""
-    refuse_own_files(page)
-    if os.path.isdir(page):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
-        raise InputError("this is a folder. Name a file, such as report.html.", str(page))
+def _require_replaceable(path: Path, signed: Path) -> None:
+    """`report --html questions.csv` is an easy slip. Only what a report wrote can be made again."""
     try:
-        with page.open("rb") if page.is_file() else open(os.devnull, "rb") as file:  # noqa: PTH123
-            start = file.read(4096)
-    except OSError as error:
-        raise InputError(f"cannot be written ({error.strerror}). Choose another path.", str(page)) from None
-    if start and " · ownbench</title>".encode() not in start:
-        raise InputError("this file is not an earlier report. Remove it, or write to another.", str(page))
+        is_folder, is_filled = path.is_dir(), path.is_file() and path.stat().st_size > 0
+        is_ours = is_filled and signed.is_file() and _is_signed(signed)
+        refuse_own_files(path)
+    except (OSError, RuntimeError) as error:  # the second is a loop of links
+        why = error.strerror if isinstance(error, OSError) else "its links go round in a loop"
+        raise InputError(f"cannot be written ({why}). Choose another path.", str(path)) from None
+    if is_folder:
+        raise InputError("this is a folder. Name a file, such as report.html.", str(path))
+    if is_filled and not is_ours:
+        raise InputError("this file is not from an earlier report. Remove it, or write elsewhere.", str(path))
+
+
+def _is_signed(path: Path) -> bool:
+    with path.open("rb") as file:
+        return SIGNATURE.encode() in file.read(_SIGNED_WITHIN)

@@ -18,7 +18,7 @@ Colours = Mapping[str, str]
 # From Okabe and Ito's and Paul Tol's sets for colour-blind readers: those that show on white and on black.
 _PALETTE = ("#0077bb", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999933", "#aa4499")
 _BASELINE, _NEUTRAL = "#8b93a1", "#5c7cfa"
-_MOST_IN_A_GROUP, _MOST_GROUPED_ROWS = 5, 40
+_MOST_IN_A_GROUP, _MOST_GROUPED_ROWS = 6, 42
 
 
 def colours_of(overview: Overview) -> Colours:
@@ -65,7 +65,10 @@ def _scores(standings: Sequence[Standing], colours: Colours) -> Iterator[tuple[S
 
 
 def _leaderboard(name: str, report: Report, colours: Colours) -> Chart | None:
-    rows = [row for _, row in _scores(report.configs, colours)]
+    rows = [
+        row._replace(label=f"{each.rank}. {each.name}" if each.rank else f"{each.name} (baseline)")
+        for each, row in _scores(report.configs, colours)
+    ]
     caption = "Bars are 95% intervals. Ranks go by paired tests, which can part two whose bars overlap."
     title = "Score by dynamic points" if report.dynamic_points else "Score"
     return _bars(name, title, caption, rows, axes.shares(title))
@@ -84,7 +87,7 @@ def _against_cost(report: Report, colours: Colours) -> Chart | None:
     rows = sorted((row._replace(x=place(cost)) for cost, row in weighed), key=lambda row: not row.is_marked)
     caption = (
         "Filled points are best for their cost: no other scores as well for less. That goes by the scores "
-        "alone, which are as uncertain as their 95% bars."
+        "alone, which are as uncertain as their 95% bars. Where points crowd, some have no name."
     )
     if others := [each.name for each in ranked if each.best_for_cost is None]:
         caption += f" Left out, for an unknown cost or too few tasks: {listed(others)}."

@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -16,7 +17,10 @@ Spec = dict[str, Any]
 INK, MUTED, LINE, SURFACE = "#1a1d24", "#5c6472", "#e1e4ea", "#ffffff"
 WIDE, NARROW = 920, 336
 FONT_SIZE = 12
+SIGNATURE = "<!-- ownbench report -->"
+"""Near the start of each file that a later report may replace."""
 
+_CAPTION_WIDTH = 140
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 _CONFIG: Spec = {
     "aria": False,
@@ -55,17 +59,16 @@ class Chart(NamedTuple):
         wide, narrow = (_svg(self.spec(width) | {"background": None}) for width in (WIDE, NARROW))
         return Markup(f'<div class="when-wide">{wide}</div><div class="when-narrow">{narrow}</div>')
 
+    def as_files(self, source: str) -> tuple[bytes, bytes]:
+        """SVG and PNG. Away from the page, it needs its own title and caption, and what it is of."""
+        import vl_convert
 
-def as_files(chart: Chart) -> dict[str, bytes]:
-    """By extension. Away from the page, a chart needs its own title and caption."""
-    import textwrap
-
-    import vl_convert
-
-    title = {"text": chart.title, "subtitle": textwrap.wrap(chart.caption, 140), "frame": "bounds"}
-    framed = {"title": title, "background": SURFACE, "padding": 20, "autosize": "pad"}
-    svg = _svg(chart.spec(WIDE) | framed)
-    return {"svg": svg.encode(), "png": vl_convert.svg_to_png(svg, scale=2)}
+        lines = [*textwrap.wrap(source, _CAPTION_WIDTH), *textwrap.wrap(self.caption, _CAPTION_WIDTH)]
+        title = {"text": self.title, "subtitle": lines, "frame": "bounds"}
+        svg = _svg(
+            self.spec(WIDE) | {"title": title, "background": SURFACE, "padding": 20, "autosize": "pad"}
+        )
+        return svg.replace(">", f">{SIGNATURE}", 1).encode(), vl_convert.svg_to_png(svg, scale=2)
 
 
 def _svg(spec: Spec) -> str:

@@ -8,8 +8,10 @@ from ownbench.pages.drawing import FONT_SIZE, MUTED, NARROW, SURFACE, Spec
 
 _LEFT, _BELOW = 44, 44
 """The room for an axis, in pixels."""
-_PLACES = ((9, 0, "left"), (-9, 0, "right"), (7, -12, "left"), (-7, -12, "right"))
-_PLACES_BELOW = ((7, 13, "left"), (-7, 13, "right"))
+_ABOVE = ((-7, -11, "right"), (7, -11, "left"))
+_BESIDE = ((9, 0, "left"), (-9, 0, "right"))
+_UNDER = ((7, 13, "left"), (-7, 13, "right"))
+_SHAPES = ("circle", "square", "triangle-up", "diamond", "cross")
 
 Box = tuple[float, float, float, float]
 
@@ -63,9 +65,9 @@ def bars(groups: Sequence[tuple[str, Sequence[Estimate]]], axis: Axis, width: in
             top += step
     y = {"y": _pixels("y")}
     words_at = {"y": _pixels("words")}
-    zero = [_layer("rule", [{"value": 0}], axis.spec("value", "x"), color=MUTED)] if axis.low < 0 else []
+    zero = [{"value": 0}] if axis.ticks.get(0) == "0" else []
     layers = [
-        *(zero if 0 in axis.ticks and axis.ticks[0] == "0" else []),
+        _layer("rule", zero, axis.spec("value", "x"), color=MUTED),
         _whiskers(rows, axis.spec("low", "x") | y | {"x2": {"field": "high"}}, 3, 0.55),
         _dots(rows, axis.spec("value", "x") | y),
         _words(rows, "label", words_at, x=-left, align="left"),
@@ -91,16 +93,18 @@ def scatter(estimates: Sequence[Estimate], across: Axis, up: Axis, width: int) -
 
 
 def lines(series: Sequence[Sequence[Estimate]], across: Axis, up: Axis, width: int) -> Spec:
-    """A line through each series, with a key above."""
+    """A line through each series, with a key above. Series of one colour differ in shape."""
     inner, x = width - _LEFT - 12, across.spec("x", "x")
-    rows = [_datum(each) | {"series": number} for number, line in enumerate(series) for each in line]
+    colours = [line[0].colour for line in series]
+    shapes = [{"shape": _SHAPES[colours[:at].count(each) % len(_SHAPES)]} for at, each in enumerate(colours)]
+    rows = [_datum(each) | shapes[at] | {"series": at} for at, line in enumerate(series) for each in line]
     key: list[Spec] = []
     left, top = 0.0, 0
-    for first, *_ in series:
+    for (first, *_), shape in zip(series, shapes, strict=True):
         label = _fitted(first.label, min(inner - 16, 300))
         if left and left + _length(label) + 14 > inner:
             left, top = 0, top + 20
-        key.append(_datum(first) | {"label": label, "x": left, "y": top, "is_marked": True})
+        key.append(_datum(first) | shape | {"label": label, "x": left, "y": top, "is_marked": True})
         left += _length(label) + 32
     key_at = {"x": _pixels("x"), "y": _pixels("y")}
     key = [each | {"y": each["y"] - top - 22} for each in key]
@@ -108,8 +112,8 @@ def lines(series: Sequence[Sequence[Estimate]], across: Axis, up: Axis, width: i
     layers = [
         _layer("line", rows, at | {"color": _as_given("colour"), "detail": {"field": "series"}}),
         _whiskers(rows, x | up.spec("low", "y") | {"y2": {"field": "high"}}, 2, 0.4),
-        _dots(rows, at),
-        _dots(key, key_at),
+        _dots(rows, at | {"shape": _as_given("shape")}),
+        _dots(key, key_at | {"shape": _as_given("shape")}),
         _words(key, "label", key_at, align="left", dx=10),
     ]
     return _chart(layers, inner, 280, _LEFT, 12, top + 34)
@@ -160,7 +164,8 @@ def _names(estimates: Sequence[Estimate], across: Axis, up: Axis, width: int, he
     placed: dict[str, list[Spec]] = {"left": [], "right": []}
     for each, (x, y) in zip(estimates, spots, strict=True):
         label = _fitted(each.label, width / 2 if width <= NARROW else 260)
-        for dx, dy, align in (*_PLACES, *_PLACES_BELOW):
+        # The frontier runs through the place beside a marked point.
+        for dx, dy, align in (*_ABOVE, *_UNDER, *_BESIDE) if each.is_marked else (*_BESIDE, *_ABOVE, *_UNDER):
             start = x + dx - (_length(label) if align == "right" else 0)
             box = start, y + dy - 6, start + _length(label), y + dy + 6
             if 0 <= box[0] <= box[2] <= width + 12 and -12 <= box[1] < height - 8 and _is_clear(box, taken):
