@@ -1,8 +1,12 @@
 """One trial, with the task and the grade that it is now held to."""
 
+import json
+
+import msgspec
+
 from ownbench.analysis.browsing import TrialIndex
 from ownbench.analysis.costs import cost
-from ownbench.analysis.lookup import run_and_config
+from ownbench.analysis.lookup import SETUP, run_and_config
 from ownbench.analysis.parts import Part
 from ownbench.errors import InputError
 from ownbench.records import AUDIT, Config, Grade, Result, Run, Task, Transcript, Trial
@@ -26,6 +30,16 @@ class GradedTrial(Setting, frozen=True, kw_only=True):
     audits: list[Grade]
     others: list[Grade]
     """Newest first."""
+
+    @property
+    def setup(self) -> dict[str, str]:
+        """The settings as text. Of the environment only the names, since a value may be a secret."""
+        given = msgspec.to_builtins(self.config)
+        settings = {name: given.get(name, getattr(self.config, name)) for name in SETUP} | given
+        settings.pop("name", None)
+        if self.config.env:
+            settings["env"] = ", ".join(self.config.env)
+        return {name: _as_text(value) for name, value in settings.items()}
 
 
 def setting_of(store: Store, index: TrialIndex, trial_id: str) -> Setting:
@@ -57,6 +71,12 @@ def graded_trial(store: Store, index: TrialIndex, trial_id: str) -> GradedTrial:
         audits=[grade for grade in grades if grade.grader == AUDIT],
         others=[grade for grade in grades if grade is not present and grade.grader != AUDIT],
     )
+
+
+def _as_text(value: object) -> str:
+    if value is None:
+        return "not set"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _present(newest_first: list[Grade]) -> Grade | None:

@@ -27,6 +27,8 @@ class MarkedTable(NamedTuple):
     """If not, it has only rows with a wrong cell."""
     left_out: int
     """Rows with a wrong cell, for which there is no room."""
+    causes: Sequence[str]
+    """Those that its scored cells have."""
 
 
 def marked_table(verdict: Verdict, reference: str | None) -> MarkedTable | None:
@@ -45,7 +47,9 @@ def marked_table(verdict: Verdict, reference: str | None) -> MarkedTable | None:
     is_whole = len(truth) == counts.rows <= most and wrong.keys() <= truth.keys()
     labels = list(truth if is_whole else wrong)
     rows = [_row(label, wrong.get(label, {}), truth.get(label, {}), counts) for label in labels[:most]]
-    return MarkedTable(keys, list(counts.columns), rows, is_whole, len(labels) - len(rows))
+    return MarkedTable(
+        keys, list(counts.columns), rows, is_whole, len(labels) - len(rows), list(counts.causes or ())
+    )
 
 
 def _row(label: _Label, wrong: Mapping[str, Any], truth: Mapping[str, str], counts: TableCounts) -> MarkedRow:

@@ -1,5 +1,6 @@
 """What a server asks of the store again and again: whether it has changed, and how a run is getting on."""
 
+import contextlib
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from ownbench import analysis
 from ownbench.api.reading import stored_runs
 from ownbench.errors import InputError
-from ownbench.records import Run, digest
+from ownbench.records import Run, SuiteInfo, digest
 from ownbench.store import Store, open_store
 from ownbench.store.runs import Stamp
 from ownbench.suites import Project
@@ -23,7 +24,9 @@ class Pulse(NamedTuple):
     suite: str | None
     """Its name in the store, or `None` if it has not been run."""
     stamp: Stamp
-    going: Sequence[Run]
+    going: Sequence[Run] = ()
+    edited: int = 0
+    """When the suite's files last changed, which the report warns of."""
 
 
 class Headway(NamedTuple):
@@ -51,8 +54,8 @@ def pulse(suite: str | None) -> Pulse:
         try:
             runs = stored_runs(project, store, suite)
         except InputError:
-            return Pulse(None, stamp, ())
-        return Pulse(runs[-1].suite.name, stamp, _going(store, runs))
+            return Pulse(None, stamp)
+        return Pulse(runs[-1].suite.name, stamp, _going(store, runs), _edited(project, runs[-1].suite))
 
 
 def require_suite(suite: str | None) -> None:
@@ -101,6 +104,14 @@ def _going(store: Store, runs: Sequence[Run]) -> list[Run]:
                     going.insert(0, run)
         later |= claims
     return going
+
+
+def _edited(project: Project, suite: SuiteInfo) -> int:
+    latest = 0
+    for name in (suite.name, *(suite.files or ())):
+        with contextlib.suppress(OSError):
+            latest = max(latest, (project.root / name).stat().st_ctime_ns)
+    return latest
 
 
 def _headway(store: Store, run: Run) -> Headway:
