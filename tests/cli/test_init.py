@@ -39,7 +39,11 @@ def test_inside_evals_no_second_evals_is_made(project, monkeypatch):
     (project.root / "evals").mkdir()
     monkeypatch.chdir("evals")
     project.cli("init")
-    assert sorted(path.name for path in (project.root / "evals").iterdir()) == ["ownbench.yaml", "tasks"]
+    assert sorted(path.name for path in (project.root / "evals").iterdir()) == [
+        "ownbench.yaml",
+        "rubrics",
+        "tasks",
+    ]
 
 
 def test_a_file_in_the_way_gets_one_line(project):

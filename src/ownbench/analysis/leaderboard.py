@@ -18,6 +18,7 @@ from ownbench.analysis.public_board import PublicBoard
 from ownbench.analysis.ranks import with_ranks
 from ownbench.analysis.report import DynamicPoints, Filters, Report, Standing
 from ownbench.analysis.results import Results
+from ownbench.analysis.rubric_board import with_rubrics
 from ownbench.analysis.standings import standing
 from ownbench.analysis.sweeps import sweep_results
 from ownbench.errors import InputError, suggestion
@@ -50,6 +51,7 @@ def leaderboard(
     columns = {column.config.name: column for column in results.columns}
     standings = [standing(column, _INTERVALS[interval], field) for column in results.columns]
     standings = with_ranks(sorted(standings, key=_rank), columns)
+    standings, mismatches = with_rubrics(standings, columns, results.reviews)
     if horizon:
         standings = [
             each if each.baseline else replace(each, horizon=time_horizons(columns[each.name]))
@@ -75,7 +77,12 @@ def leaderboard(
         dynamic_points=dynamic,
         against=against(public, standings, columns, matches or {}) if public else None,
         sweeps=sweep_results(written),
-        notes=[*dict.fromkeys([*warnings, *doubts]), *undated, *caveats(results, standings, int(kept.sum()))],
+        notes=[
+            *dict.fromkeys([*warnings, *doubts]),
+            *undated,
+            *caveats(results, standings, int(kept.sum())),
+            *mismatches,
+        ],
     )
 
 

@@ -106,6 +106,37 @@ class Horizons(Part, frozen=True, kw_only=True):
     """Why there is no horizon."""
 
 
+class CriterionScore(Part, frozen=True, kw_only=True):
+    name: str
+    mean: float | None
+    out_of: int
+
+
+class RubricScore(Part, frozen=True, kw_only=True):
+    """From revealed rounds. Reviewers are averaged for each trial, and trials for each task."""
+
+    judge: str | None
+    """The model that gave it, or `None` for people."""
+    mean: float
+    out_of: int
+    mixed_totals: bool
+    """Its rubrics' totals differ, so each score counts as a percentage and `out_of` is 100."""
+    interval: Interval
+    tasks: int
+    trials: int
+    after_reveal: int
+    """Trials with a score that was first given, or was changed, after the reveal."""
+    blind_mean: float | None
+    """What the mean was at the reveal."""
+    hard_fails: int
+    """Trials in which any reviewer saw one."""
+    hard_fail_kinds: dict[str, int]
+    interventions: float | None
+    """The mean for a trial, where reviewers counted them."""
+    criteria: list[CriterionScore]
+    rounds: list[str]
+
+
 class Standing(Part, frozen=True, kw_only=True):
     """One configuration's line on the leaderboard."""
 
@@ -162,6 +193,10 @@ class Standing(Part, frozen=True, kw_only=True):
     best_for_cost: bool | None = None
     """`None` when its cost is unknown, it lacks too many tasks, or there is no other to weigh it against."""
     horizon: Horizons | None = None
+    rubric: RubricScore | None = None
+    """People's. It has no part in `score` or `rank`."""
+    model_rubrics: Sequence[RubricScore] = ()
+    """One for each judge model."""
 
 
 class Effect(Part, frozen=True, kw_only=True):

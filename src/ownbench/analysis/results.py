@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from ownbench.analysis.costs import costs
+from ownbench.analysis.reviews import Review
 from ownbench.analysis.task_list import TaskList
 from ownbench.records import Config, Entrant, Record, Result, Run, Suite, Task
 from ownbench.stats import Floats
@@ -176,3 +177,5 @@ class Results(Record, frozen=True):
     """By name, the last run of a configuration whose results are stored but are not among these."""
     sweeps: Sequence[Run] = ()
     """The runs whose sweeps these columns answer."""
+    reviews: Sequence[Review] = ()
+    """Those of every revealed round, whether or not their trials are among these."""

@@ -12,6 +12,8 @@ from ownbench.analysis.horizons import horizon_table
 from ownbench.analysis.parts import Page, Table
 from ownbench.analysis.rank_tables import points_table, rank_table
 from ownbench.analysis.report import Report, Standing
+from ownbench.analysis.rubric_board import rubric_panels
+from ownbench.analysis.rubric_tables import rubric_cell, rubric_table
 from ownbench.analysis.sweep_tables import sweep_table
 from ownbench.records.config import HUMAN
 from ownbench.text import counted
@@ -21,6 +23,7 @@ def report_page(report: Report) -> Page:
     tables = (
         _leaderboard(report),
         rank_table(report.configs),
+        *(rubric_table(scores, judge) for judge, scores in rubric_panels(report.configs).items()),
         horizon_table(report.configs),
         *(against_tables(report.against) if report.against else ()),
         points_table(report.dynamic_points),
@@ -99,6 +102,7 @@ def _leaderboard(report: Report) -> Table:
             f"{plain_number(each.points)} / {plain_number(each.max_points)}" if each.tasks else UNKNOWN
         ),
         "by written points": lambda each: percent(written.get(each.name)),
+        "rubric": lambda each: rubric_cell(each.rubric),
         f"pass@{k}": lambda each: percent(each.pass_at.get(k)),
         f"pass^{k}": lambda each: percent(each.pass_hat.get(k)),
         "cost": lambda each: _cost(each, each.cost_usd) if each.trials or each.cost_usd else UNKNOWN,
@@ -124,6 +128,8 @@ def _leaderboard(report: Report) -> Table:
     if all(each.latency_p50 is None for each in standings):
         for title in ("p50", "p99", "median minutes"):
             columns.pop(title, None)
+    if not any(each.rubric for each in standings):
+        del columns["rubric"]
     if not written:
         del columns["by written points"]
     if all(each.judge_cost_usd == 0 for each in standings):

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ownbench.analysis.results import Column, Results
+from ownbench.analysis.reviews import revealed_reviews
 from ownbench.analysis.stops import first_attempts, planned_by, with_standing_stops, with_stop
 from ownbench.analysis.task_list import TaskList
 from ownbench.errors import InputError, suggestion
@@ -19,11 +20,12 @@ def of_run(store: Store, run: Run, suite: Suite, only: Sequence[Entrant] = ()) -
     """Just the configurations, tasks and attempts that `run` asked for."""
     reader = _Reader(store, run, suite)
     if run.command == "import":
-        return Results(suite, run, [reader.imported(entrant) for entrant in only or run.entrants])
+        columns = [reader.imported(entrant) for entrant in only or run.entrants]
+        return Results(suite, run, columns, reviews=revealed_reviews(store))
     planned, most = reader.planned([run]), None if run.command == "record" else run.attempts
     whole = (reader.column(entrant, planned, most) for entrant in only or run.entrants)
     columns = [with_stop(column, run).only(planned > 0) for column in whole]
-    return Results(suite, run, columns, sweeps=[run] if run.sweep else [])
+    return Results(suite, run, columns, sweeps=[run] if run.sweep else [], reviews=revealed_reviews(store))
 
 
 def of_suite(store: Store, runs: Sequence[Run], suite: Suite, only: Sequence[Entrant] = ()) -> Results:
@@ -54,7 +56,7 @@ def of_suite(store: Store, runs: Sequence[Run], suite: Suite, only: Sequence[Ent
         for entrant in run.entrants
         if run.attempts and entrant.identity not in shown and store.trials.any_scored(*entrant.identity)
     }
-    return Results(suite, last, columns, earlier, _standing_sweeps(runs))
+    return Results(suite, last, columns, earlier, _standing_sweeps(runs), revealed_reviews(store))
 
 
 def latest_entrants(runs: Sequence[Run]) -> list[Entrant]:

@@ -11,9 +11,11 @@ from ownbench.api.reading import SuiteName, stored_results
 from ownbench.errors import InputError
 from ownbench.records import Round, Rubric, Task
 from ownbench.records.review import USUAL_GAP
-from ownbench.review import progress, rounds, rubrics, sampling
+from ownbench.review import disputes, progress, rounds, rubrics, sampling, unblinding
+from ownbench.review.disputes import Discussion
 from ownbench.review.passes import USUAL_HOST, USUAL_PORT
 from ownbench.review.progress import RoundStatus
+from ownbench.review.revealed import RevealedRound
 from ownbench.store import open_store
 from ownbench.suites import Project
 from ownbench.text import counted
@@ -61,7 +63,7 @@ def new_round(
             size=sample,
             seed=secrets.randbits(32) if seed is None else seed,
         )
-        made = rounds.new_round(results.run, drawn, names, rubric_of, _checked(gap))
+        made = rounds.new_round(results.run, drawn, names, rubric_of, disputes.checked_gap(gap))
         store.journal.add([made])
         return progress.status(store, made, host, port, _doubts(drawn))
 
@@ -78,6 +80,19 @@ def all_rounds(*, host: str = USUAL_HOST, port: int = USUAL_PORT) -> list[RoundS
         return [progress.status(store, each, host, port) for each in reversed(store.journal.all(Round))]
 
 
+def discuss(round: str | None = None, *, gap: float | None = None) -> Discussion:
+    """The items that reviewers disagree on, under their blind ids. `gap` is the round's own unless given."""
+    with open_store(Project.find().store) as store:
+        return disputes.discussion(store, rounds.find_round(store, round), gap)
+
+
+def reveal(round: str | None = None) -> RevealedRound:
+    """Unblind a round for good, and give its results as they now stand."""
+    with open_store(Project.find().store) as store:
+        found = rounds.find_round(store, round)
+        return unblinding.unblinded(store, found, rounds.reveal(store, found))
+
+
 def _doubts(drawn: sampling.Sample) -> list[str]:
     notes = []
     if drawn.untried:
@@ -89,12 +104,6 @@ def _doubts(drawn: sampling.Sample) -> list[str]:
     if len(drawn.trials) < stats.FEWEST_TASKS and len(drawn.trials[0][1]) > 1:
         notes.append(f"With fewer than {stats.FEWEST_TASKS} tasks, the reveal will name no winner.")
     return notes
-
-
-def _checked(gap: float) -> float:
-    if not 0 < gap <= 1:
-        raise InputError("give a share of the rubric's points, such as 0.3 for 3 points of 10.", "--gap")
-    return gap
 
 
 def _several(given: str | Sequence[str]) -> tuple[str, ...]:

@@ -62,5 +62,8 @@ def _entry(line: TrialLine, suite: str) -> dict[str, Any]:
         "points": None if line.points == 1 else line.points,
         "pass_threshold": None if line.pass_threshold == 1 else line.pass_threshold,
         "must_pass": line.must_pass or None,
+        "rubric_out_of": line.rubric_out_of,
+        "rubric_after_reveal": line.rubric_after_reveal or None,
+        "rubric_blind": line.rubric_blind if line.rubric_after_reveal else None,
     }
     return always | {key: value for key, value in unusual.items() if value is not None}

@@ -1,10 +1,13 @@
 """Markdown as a flat list of plain-text blocks, each with its line."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
+
+_TIGHT_HEADING = re.compile(r"^#{1,6}(?=[^\W\d])", re.MULTILINE)
 
 
 class Block(NamedTuple):
@@ -22,6 +25,7 @@ def outline(markdown: str) -> list[Block]:
     head, fence, rest = markdown.partition("\n---\n")
     if fence and head.startswith("---\n") and "\n\n" not in head:
         markdown = "\n" * (head.count("\n") + 2) + rest
+    markdown = _TIGHT_HEADING.sub(r"\g<0> ", markdown)
     tokens = MarkdownIt("commonmark").enable("table").parse(markdown)
     return [block for block in _blocks(SyntaxTreeNode(tokens), 0) if block.text]
 

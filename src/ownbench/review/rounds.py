@@ -1,10 +1,12 @@
 """Making a round, finding it, and keeping its marks."""
 
 import secrets
+import time
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from ownbench.analysis.reviews import reveal_of as reveal_of
 from ownbench.errors import InputError, suggestion
 from ownbench.records import Item, Mark, Reveal, Round, Rubric, Run, Task, digest
 from ownbench.review.sampling import Sample
@@ -88,9 +90,16 @@ def queue(round: Round, reviewer: str) -> list[Item]:
     return sorted(round.items, key=lambda item: digest((round.id, reviewer, item.id)))
 
 
-def reveal_of(store: Store, round: Round) -> Reveal | None:
-    """The first, since merged stores may each have one."""
-    return next(iter(store.journal.all(Reveal, round.id)), None)
+def reveal(store: Store, round: Round) -> Reveal:
+    """A round is revealed once."""
+    if earlier := reveal_of(store, round):
+        return earlier
+    with store.transaction():
+        # A teammate's fast clock must not make a mark that is already here seem late.
+        latest = max((mark.written for mark in store.journal.all(Mark, round.id)), default=0)
+        made = Reveal(round=round.id, written=max(time.time(), latest))
+        store.journal.add([made])
+    return made
 
 
 def save_mark(store: Store, mark: Mark) -> Mark:

@@ -14,7 +14,7 @@ _UNIT = r"\s*(?:points?|pts?\.?|marks?)"
 _UP_TO = r"(?:max(?:imum)?\.?:?|out of|up to|/)\s*"
 _BREAK = rf"[:.,;=|{_DASHES}]"
 _SCALE = rf"(?:(?P<least>-?{_NUMBER})(?:{_TO}| or |/)|{_UP_TO})?(?P<most>{_NUMBER})(?:{_UNIT})?"
-_UNMISTAKABLE = rf"(?=0(?:{_TO}| or )\d|{_UP_TO}\d|(?:{_NUMBER}{_TO})?{_NUMBER}{_UNIT})"
+_UNMISTAKABLE = rf"(?=[01](?:{_TO}| or )\d|{_UP_TO}\d|(?:{_NUMBER}{_TO})?{_NUMBER}{_UNIT})"
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
@@ -25,7 +25,8 @@ _FORMS = [
     )
 ]
 _LEVEL = re.compile(
-    rf"(?P<least>\d{{1,3}})(?:{_TO}(?P<most>\d{{1,3}}))?(?:{_UNIT})?\s*(?:{_BREAK}|\))(?!\d)\s*(?P<rest>.+)",
+    rf"(?P<least>\d{{1,3}})(?:{_TO}(?P<most>\d{{1,3}}))?(?:{_UNIT})?"
+    rf"(?:\s*(?:{_BREAK}|\))(?!\d)\s*|\s+)(?P<rest>.+)",
     re.IGNORECASE,
 )
 _NUMERAL = re.compile(r"^\d{1,3}[.)]\s+")
@@ -45,14 +46,14 @@ def scale_in(text: str) -> Scale | None:
     return None
 
 
-def points_in(cell: str) -> int | None:
-    """As in "0-4" or "4"."""
-    found = re.fullmatch(_SCALE, cell.strip("()[] "), re.IGNORECASE)
+def points_in(text: str) -> int | None:
+    """As in "0-4", "4" or "Score: 0 to 4"."""
+    found = re.fullmatch(rf"(?:score|points|scale|range)?:?\s*{_SCALE}", text.strip("()[]. "), re.IGNORECASE)
     return _most(found) if found else None
 
 
 def levels_in(text: str) -> dict[int, str]:
-    """As in "4: right" or "1-2 points - nearly"."""
+    """As in "4: right", "3 good" or "1-2 points - nearly"."""
     if not (found := _LEVEL.fullmatch(text)):
         return {}
     least, most = sorted((int(found["least"]), int(found["most"] or found["least"])))

@@ -41,7 +41,7 @@ _AS_WRITTEN = (
     "notes",
 )
 KEYS = ("id", "prompt", "messages", "files", "opaque_names", "answer", "grader", *_AS_WRITTEN, "metadata")
-DOCUMENT_KEYS = (*KEYS, "date", *golden.KEYS, *ALIASES)
+DOCUMENT_KEYS = (*KEYS, "date", "rubric", *golden.KEYS, *ALIASES)
 """In a table, the further ones are too common as columns to mean more than metadata."""
 _LABELS = ("id", "title", "category", "difficulty")
 _decode = json_decoder().decode

@@ -22,7 +22,6 @@ KEYS = (
     "grading",
     "reference_patch",
     "findings",
-    "rubric",
 )
 _GRADER_OF_CATEGORY = {"tests": "written-tests", "review": "review", "trap": "trap"}
 
@@ -39,11 +38,6 @@ def fields_of_task(own: Section, defaults: Section) -> Section | None:
         fields["grading"] = Section(own["grading"].place, defaults["grading"] | own["grading"])
         fields["grading"].places = defaults["grading"].places | own["grading"].places
     return fields
-
-
-def rubric(fields: Section) -> str | None:
-    """Only reviews read it, so a run does not need it to be there."""
-    return convert(str, fields["rubric"], "rubric", fields.place_of("rubric")) if "rubric" in fields else None
 
 
 def workspace(project: Project, fields: Section, folder: Path) -> Workspace:

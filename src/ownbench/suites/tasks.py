@@ -60,9 +60,10 @@ class TaskMaker:
 
         spec, spec_place = self._given(own, "grader")
         answer, answer_place = self._given(own, "answer")
+        if "rubric" in own or "rubric" in self._defaults:
+            values["rubric"] = _rubric(*self._given(own, "rubric"))
         if in_repository := golden.fields_of_task(own, self._defaults):
             values["workspace"] = golden.workspace(self._project, in_repository, self._folder)
-            values["rubric"] = golden.rubric(in_repository)
             spec, spec_place = golden.grader_spec(in_repository, values.get("category"), spec, spec_place)
         spec = "json" if spec is None and isinstance(answer, Mapping) else spec
         grading = None if spec is None else self._grading(spec, spec_place)
@@ -159,6 +160,15 @@ class TaskMaker:
             contents = [] if grader.reads_in_part else [self.files[path] for path in paths.values()]
             self._gradings[key] = grading, grader, digest((kind, options, contents))
         return self._gradings[key]
+
+
+def _rubric(written: Any, place: str) -> str:
+    """Only reviews read it, so a run does not need the file. Criteria in its place would go unheeded."""
+    path: str = convert(str, written, "rubric", place)
+    if " " in path.strip() and not path.lower().endswith((".md", ".markdown", ".txt")):
+        mend = 'Give the path of one, or give a judge its criteria under "grader".'
+        raise InputError(f'"rubric" names a Markdown file for reviewers. {mend}', place)
+    return path
 
 
 def _default_id(values: Mapping[str, Any]) -> str:

@@ -57,6 +57,8 @@ class OutsideTrial(Record, frozen=True, kw_only=True):
     """Such as "7/7"."""
     rubric: Any = None
     """A score or several, which are kept and not counted."""
+    about_rubric: dict[str, Any] | None = None
+    """Its total, and whether it was changed after a reveal, under the names that an export gives them."""
     by_hand: ByHand | None = None
     id: str | None = None
     """Only for a trial that ownbench exported."""

@@ -16,10 +16,11 @@ from ownbench.validation import as_cell, convert, fields_of, require_sound
 
 _CONFIG = ("config", "model", "harness", "tags", "effort", "temperature")
 _TASK = ("task", *(name for name in OutsideTask.__struct_fields__ if name not in ("id", "metadata")))
+_ABOUT_RUBRIC = ("rubric_out_of", "rubric_after_reveal", "rubric_blind")
 _TRIAL = (
     *("score", "attempt", "reason", "outcome", "hard_fail", "output", "extracted", "when", "trial"),
     *("cost_usd", "input_tokens", "output_tokens", "seconds", "wall_minutes"),
-    *("hidden_tests", "rubric", "interventions", "notes"),
+    *("hidden_tests", "rubric", *_ABOUT_RUBRIC, "interventions", "notes"),
 )
 FIELDS = (*_CONFIG, *_TASK, *_TRIAL)
 _ALSO_CALLED = {"task": "task_id", "score": "reward", "cost_usd": "cost", "hidden_tests": "tests"}
@@ -39,7 +40,7 @@ _PARSERS: dict[str, Callable[[str, str], Any]] = {
     **dict.fromkeys(["cost_usd", "seconds", "wall_minutes"], cells.amount_of),
     "hard_fail": lambda text, _: cells.breach_of(text),
     "when": cells.time_of,
-    "rubric": cells.data_of,
+    **dict.fromkeys(["rubric", *_ABOUT_RUBRIC], cells.data_of),
     # Other programs have these two as well, with values of their own.
     "outcome": lambda text, _: _OUTCOMES.get(text.lower()),
     "trial": lambda text, _: text if _OWN_ID.fullmatch(text) else None,
@@ -133,6 +134,7 @@ def _trial(
         when=read("when"),
         tests=given.get("hidden_tests"),
         rubric=read("rubric"),
+        about_rubric={name: read(name) for name in _ABOUT_RUBRIC if name in given} or None,
         by_hand=ByHand(interventions=interventions, notes=notes) if is_told else None,
         id=read("trial") if "attempt" in given else None,
         place=place,

@@ -81,7 +81,7 @@ def _start(
         id=new_id(),
         command="import",
         started=datetime.now(UTC),
-        suite=SuiteInfo(name=suite, version=digest(tasks)),
+        suite=SuiteInfo(name=suite, version=digest(tasks)[:12]),
         entrants=tuple(entrants),
         attempts=attempts,
         versions={"ownbench": VERSION},
@@ -140,7 +140,7 @@ def _trial(run: Run, entrant: Entrant, task: str, attempt: int, when: float, out
 def _verdict(outside: OutsideTrial) -> Verdict:
     details = {} if outside.tests is None else {"tests": outside.tests}
     if outside.rubric is not None:
-        details["rubric"] = outside.rubric
+        details |= {"rubric": outside.rubric, **(outside.about_rubric or {})}
     return Verdict(
         outside.score,
         outside.reason or "imported",

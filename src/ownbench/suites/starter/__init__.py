@@ -21,6 +21,7 @@ def write_starter(root: Path) -> list[Path]:
         wanted.append(Path(SETTINGS_FILE))
     if not (evals / "tasks").exists() or not suite_files(evals / "tasks"):
         wanted += sorted(file.relative_to(_EVALS) for file in (_EVALS / "tasks").iterdir() if file.is_file())
+    wanted.append(_RUBRIC)
     return [evals / name for name in wanted if _created(evals / name, (_EVALS / name).read_bytes())]
 
 

@@ -1,0 +1,35 @@
+"""The owner's view of blind rounds."""
+
+import asyncio
+
+from aiohttp import web
+
+from ownbench.api import reviewing
+from ownbench.web.visits import Section, Visit, as_json
+
+section = Section("Reviews", "/rounds", "owner")
+
+
+@section.route("GET", "/rounds")
+async def rounds(visit: Visit) -> web.Response:
+    return await visit.page("rounds.html", rounds=await asyncio.to_thread(reviewing.all_rounds))
+
+
+@section.route("GET", "/rounds/{round}")
+async def one_round(visit: Visit) -> web.Response:
+    url = visit.request.url
+    status = await asyncio.to_thread(
+        reviewing.round_status, visit.request.match_info["round"], host=url.host or "", port=url.port or 80
+    )
+    return await visit.page(
+        "round.html",
+        round=status,
+        discussion=await asyncio.to_thread(reviewing.discuss, status.round),
+        results=await asyncio.to_thread(reviewing.reveal, status.round) if status.revealed else None,
+    )
+
+
+@section.route("POST", "/rounds/{round}/reveal")
+async def reveal(visit: Visit) -> web.Response:
+    revealed = await asyncio.to_thread(reviewing.reveal, visit.request.match_info["round"])
+    return as_json({"revealed": revealed.revealed})
