@@ -3,19 +3,20 @@
 from pathlib import Path
 
 from ownbench.harnesses.baselines import known_solution
-from ownbench.records import Grading, Record, Task, Transcript
+from ownbench.records import Grading, Record, Round, Task, Transcript
 from ownbench.review import patches
 from ownbench.review.commands import telling_commands
 from ownbench.review.scrubbing import Scrubber
+from ownbench.store import Store
 
-__all__ = ["Blinded", "Scrubber", "blind"]
+__all__ = ["Blinded", "Scrubber", "blind", "scrubber_of"]
 
 
 class Blinded(Record, frozen=True, kw_only=True):
     """Nothing else of a trial may reach a reviewer before the reveal."""
 
     task: Task
-    """Only what was asked, and the task's own rubric. It is the same for every configuration."""
+    """Only what was asked. It is the same for every configuration."""
     reference: str | None
     """A reply that earns full marks."""
     reference_patch: str | None
@@ -30,7 +31,7 @@ def blind(task: Task, transcript: Transcript, scrubber: Scrubber) -> Blinded:
     """Give every trial that is compared the same `scrubber`."""
     reference, reference_patch = known_solution(task), _reference_patch(task)
     patch = (transcript.diff or b"").decode(errors="replace")
-    asked = [task.prompt, task.system, task.suite_system, task.rubric, *task.choices, *task.answers]
+    asked = [task.prompt, task.system, task.suite_system, *task.choices, *task.answers]
     asked += [*(turn.content for turn in task.history), *(file.name for file in task.files)]
     scrubber = scrubber.sparing("\n".join(filter(None, [*asked, reference, reference_patch])))
     scrubber = scrubber.sparing(patches.repository_words(patch, scrubber))
@@ -45,6 +46,15 @@ def blind(task: Task, transcript: Transcript, scrubber: Scrubber) -> Blinded:
     )
 
 
+def scrubber_of(store: Store, round: Round) -> Scrubber:
+    trials = [trial for item in round.items for trial in store.trials.starting_with(item.trial, 1)]
+    made = {trial.fingerprint for trial in trials}
+    entrants = (entrant for run in store.runs.all() for entrant in run.entrants)
+    configs = [entrant.config for entrant in entrants if entrant.fingerprint in made]
+    served = {name for trial in trials for name in (trial.served_model, trial.config)}
+    return Scrubber(configs, served | {item.config for item in round.items})
+
+
 def _as_asked(task: Task) -> Task:
     return Task(
         id=task.id,
@@ -55,7 +65,6 @@ def _as_asked(task: Task) -> Task:
         history=task.history,
         choices=task.choices,
         files=task.files,
-        rubric=task.rubric,
         grading=Grading(task.grading.kind),
     )
 

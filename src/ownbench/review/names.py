@@ -25,12 +25,14 @@ _TIERS = (
     "|latest|max|plus|large|medium|small|thinking|reasoner|scout|maverick"
 )
 _EVERYDAY = """
-    after agent alpha base baseline basic before best beta better big bot candidate challenger champion chat
-    cheap cloud code cold command control current custom default demo dev draft echo fast final first five
-    flash four full function good great high large last latest left light lite local long loop main manual
-    medium mine mini mock model next none normal nothing other ours plain previous prod production quick
+    after agent alpha base baseline basic before best beta better big bot candidate careful challenger
+    champion chat cheap cloud code cold command control current custom default demo dev draft dumb echo
+    empty fail fast final first five fixed flash four full function good great high human imported improved
+    lambda large last latest left light lite local long loop main manual medium mine mini mock model models
+    modified next none noop normal nothing original other ours pass plain previous prod production quick
     reference remote right same script second short simple slow small smart stable staging standard strict
-    strong system terse test theirs thinking third three tiny treatment verbose weak worse wrong yours
+    strong system terse test text theirs thinking third three tiny together tools treatment tuned updated
+    verbose warm weak with without worse wrong yours
 """
 
 _START = r"(?:(?<![A-Za-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
@@ -40,7 +42,10 @@ _VERSION = r"[vrka]?\d{1,8}(?:\.\d+)*[a-z]?(?![a-z\d])"
 _TAIL = rf"(?:[-_ :‑]?{_VERSION}|[-_ ‑]?(?:{_TIERS})(?![a-z])){{0,8}}"
 _DATE_OR_TAG = re.compile(r"[-@](?:\d{8}|\d{4}-\d\d-\d\d|latest)$|:\w+$")
 
-_TOOLS = "claude|codex|gemini|qwen|opencode|aider|cursor|windsurf|cline|roo|openhands|copilot|serena|kiro"
+_TOOLS = (
+    "claude|codex|gemini|qwen|opencode|aider|windsurf|cline|roo|openhands|copilot|serena|kiro"
+    "|cursor(?=/|rules|ignore)"
+)
 TOOL_FILE = re.compile(
     rf"(?<![\w.-])(?:\.(?:{_TOOLS})(?:rules|ignore|[.*][\w.*-]*\w|\*)?|\.mcp\.json|opencode\.jsonc?"
     r"|(?:CLAUDE|AGENTS?|GEMINI|QWEN|CODEX|CRUSH|copilot-instructions)(?:\.local|\.override)?\.md"
@@ -54,7 +59,9 @@ MAKER = re.compile(
     rf"[*_]*(?:{_MAKERS}|{_ALSO_FIRMS}|{_FAMILIES})(?: AI)?\b[*_]*",
     re.I,
 )
-INTRODUCTION = re.compile(r"(?:\b(?:I['’]m|I am|my name is|call me)|我是)\W{0,4}\Z", re.I)
+INTRODUCTION = re.compile(
+    r"(?:\b(?:I['’]m|I am|my name is|call me|(?:AI|assistant|model) (?:called|named))|我是)\W{0,4}\Z", re.I
+)
 """What comes before a name that is the speaker's own."""
 
 
@@ -73,9 +80,11 @@ def pattern_of(own: Iterable[str]) -> re.Pattern[str]:
 
 
 def forms_of(model: str) -> set[str]:
-    """With and without its provider, and its date or tag."""
-    forms = {model, model.partition("/")[2] or model, model.rpartition("/")[2]}
-    return forms | {_DATE_OR_TAG.sub("", form) for form in forms}
+    """With and without its provider and its date or tag, and its family and owner alone."""
+    *owners, bare = model.split("/")
+    forms = {model, model.partition("/")[2] or model, bare}
+    family = re.findall(r"^[A-Za-z]+(?=[-_]?\d)", bare)
+    return forms | {_DATE_OR_TAG.sub("", form) for form in forms} | {*family, *owners[1:]}
 
 
 def is_distinctive(name: str) -> bool:

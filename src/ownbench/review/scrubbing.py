@@ -31,6 +31,7 @@ _ADDRESS = re.compile(
 )
 _BOT = re.compile(r"\[bot\]|[@/.](?:cursor\.(?:com|sh)|x\.ai|all-hands\.dev|ai\.google\.dev)\b", re.I)
 _PATH = re.compile(r"(?<![\w./~$*-])[\w./~$*-]*[\w/*]")
+_ENDS_IN_A_NAME = re.compile(rf"{re.escape(HIDDEN)}(?: \(.*\))?[\W\d_]*$")
 _RUN_OF_NAMES = re.compile(rf"{re.escape(HIDDEN)}(?:(?:['’]s)?[ /_-]{re.escape(HIDDEN)})+")
 
 
@@ -43,6 +44,7 @@ class Scrubber:
         models = filter(None, [*served, *(config.model for config in configs)])
         own = {form for model in models for form in names.forms_of(model)}
         own |= {name for config in configs for name in (config.name, config.harness) if name}
+        own |= {re.split(r"[@\[(]", name)[0] for name in own}  # a sweep's variants are named after their base
         self.all_record_commands = all(config.harness not in _RECORDS_NO_COMMANDS for config in configs)
         self._names = names.pattern_of(own)
         everyday = "|".join(re.escape(name) for name in own if name and not names.is_distinctive(name))
@@ -52,18 +54,27 @@ class Scrubber:
             re.I,
         )
         self._spared: frozenset[str] = frozenset()
+        self._is_about_reasoning = False
 
     def sparing(self, text: str) -> "Scrubber":
         """One that leaves the names in `text` readable, except where a model gives one as its own."""
         found = [*self._names.findall(text), *names.TOOL_FILE.findall(text), *re.findall(r"[^\W\d_]+", text)]
-        found += [*_ADDRESS.findall(text), *re.findall(r"\b\w+(?:-\w+)?-by:", text, re.I)]
+        found += [
+            *_ADDRESS.findall(text),
+            *_ARTEFACT.findall(text),
+            *re.findall(r"\b\w+(?:-\w+)?-by:", text, re.I),
+        ]
         other = copy.copy(self)
         other._spared = self._spared | {_key(each) for each in set(found)}
+        other._is_about_reasoning = self._is_about_reasoning or without_reasoning(text) != text.strip()
         return other
 
     def reply(self, output: str) -> str:
+        if not self._is_about_reasoning or output.lstrip().startswith("<"):
+            output = without_reasoning(output)
+        output = _ARTEFACT.sub(lambda found: found[0] if _key(found[0]) in self._spared else "", output)
         kept: list[str] = []
-        for line in _ARTEFACT.sub("", without_reasoning(output)).split("\n"):
+        for line in output.split("\n"):
             if self.is_signature(line):
                 while kept and kept[-1].strip() in ("", "---"):
                     kept.pop()
@@ -85,8 +96,9 @@ class Scrubber:
         if trailer := _TRAILER.match(line):
             is_asked_for = _key(re.sub(r"^[\W_]+", "", trailer[0])) in self._spared
             return not is_asked_for or bool(self._names.search(line))
-        if _CREDIT.match(line) and len(line) < 200 and self._names.search(line):
-            return True
+        if len(line) < 200 and (credit := _CREDIT.match(line)) and self._names.search(line):
+            # "Written by Claude Shannon in 1948" is an answer.
+            return "generated" in credit[0].lower() or bool(_ENDS_IN_A_NAME.search(self.text(line)))
         return bool(_SIGN_OFF.search(line))
 
     def is_tool_file(self, path: str) -> bool:
@@ -99,7 +111,7 @@ class Scrubber:
         return HIDDEN if (is_telling or is_a_bots) and _key(address) not in self._spared else address
 
     def _name(self, found: re.Match[str]) -> str:
-        before = found.string[max(found.start() - 20, 0) : found.start()]
+        before = found.string[max(found.start() - 24, 0) : found.start()]
         after = found.string[found.end() : found.end() + 5]
         is_its_own = names.INTRODUCTION.search(before) or (
             re.search(r"\bas \Z", before, re.I) and re.match(r",? I\b", after)
@@ -108,5 +120,5 @@ class Scrubber:
 
 
 def _key(name: str) -> str:
-    """A leading dot counts, or a task about Gemini would spare the .gemini folder."""
-    return ("." if name.startswith(".") else "") + names.squashed(name)
+    """Marks at its ends count, or a task about Gemini would spare the .gemini folder."""
+    return "." * name.startswith(".") + names.squashed(name) + ":" * name.rstrip().endswith(":")

@@ -34,14 +34,15 @@ from ownbench.cli.shared import filter_option, page_options, print_document, sui
     metavar="SHARE",
     help="Totals this share of the points apart are queued for discussion.",
 )
+@click.option("--out", type=click.Path(dir_okay=False), metavar="FILE", help="Also write the offline packet.")
 @link_options
 @page_options
-def new(suite: str | None, form: str, **options: Any) -> None:
+def new(suite: str | None, out: str | None, form: str, **options: Any) -> None:
     """Start a blind round, and print each reviewer's link.
 
     SUITE is the one last run unless named. Every configuration gets the same tasks, whatever their grades.
     """
-    from ownbench.api import reviewing
+    from ownbench.api import packets, reviewing
 
     made = reviewing.new_round(suite, **options)
-    print_document(made, form)
+    print_document(made if out is None else packets.with_packet(made, out), form)

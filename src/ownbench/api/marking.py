@@ -1,0 +1,105 @@
+"""A reviewer's side of a blind round: the queue, its items, and saving. Nothing returned here unblinds."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ownbench.api.viewing import picture_page
+from ownbench.errors import InputError
+from ownbench.records import Attachment, Record, Round, Task
+from ownbench.review import rounds
+from ownbench.review.blinding import Blinded, blind, scrubber_of
+from ownbench.review.forms import Change, Forms
+from ownbench.review.passes import Visitor
+from ownbench.review.queues import Queue, queue_of, to_discuss
+from ownbench.store import Store, open_store
+from ownbench.suites import Project
+
+
+class Held(Record, frozen=True):
+    """What the store has for one reviewer."""
+
+    changes: list[Change]
+    discuss: list[str]
+    is_revealed: bool
+    now: float
+    """Pages set their clocks by it, so that two machines agree on which change came later."""
+
+
+class TextFile(NamedTuple):
+    name: str
+    text: str | None
+    """`None` if the file has changed or gone."""
+
+
+def queue(visitor: Visitor) -> tuple[Queue, Held]:
+    with open_store(Project.find().store) as store:
+        round, reviewer = _seat(store, visitor)
+        return queue_of(round, rounds.tasks_of(store, round), [reviewer]), held(store, round, reviewer)
+
+
+def item(visitor: Visitor, item_id: str) -> Blinded:
+    with open_store(Project.find().store) as store:
+        round, _ = _seat(store, visitor)
+        found = rounds.find_item(round, item_id)
+        task = rounds.tasks_of(store, round)[found.task]
+        return blind(task, store.trials.transcript(found.trial), scrubber_of(store, round))
+
+
+def item_picture(visitor: Visitor, item_id: str, file: int, page: int) -> tuple[str, bytes]:
+    """`file` is a position among the task's."""
+    with open_store(Project.find().store) as store:
+        round, _ = _seat(store, visitor)
+        files = rounds.tasks_of(store, round)[rounds.find_item(round, item_id).task].files
+    if file >= len(files):
+        raise InputError("this task has no such file. Reload the page.")
+    return picture_page(files[file], page)
+
+
+def save(visitor: Visitor, changes: Sequence[Change]) -> Held:
+    with open_store(Project.find().store) as store:
+        round, reviewer = _seat(store, visitor)
+        if changes:
+            with store.transaction():
+                Forms(store, round, reviewer).take(changes, "page")
+        return held(store, round, reviewer)
+
+
+def held(store: Store, round: Round, reviewer: str) -> Held:
+    return Held(
+        changes=Forms(store, round, reviewer).fields(),
+        discuss=to_discuss(store, round, reviewer),
+        is_revealed=rounds.reveal_of(store, round) is not None,
+        now=time.time(),
+    )
+
+
+def for_script(queue: Queue, held: Held) -> Any:
+    """As plain JSON data, for the page's script."""
+    return msgspec.to_builtins({"queue": queue, "held": held})
+
+
+def text_files(task: Task) -> list[TextFile]:
+    return [TextFile(file.name, _text(file)) for file in task.files if file.is_text]
+
+
+def page_name(file: Attachment, page: int) -> str:
+    return f"{file.name}, page {page + 1}" if len(file.sizes) > 1 else file.name
+
+
+def _text(file: Attachment) -> str | None:
+    from ownbench.media.cleaning import text_of
+
+    try:
+        return text_of(file)
+    except (OSError, InputError):
+        return None
+
+
+def _seat(store: Store, visitor: Visitor) -> tuple[Round, str]:
+    for round in store.journal.all(Round):
+        if round.id == visitor.round and visitor.seat < len(round.reviewers):
+            return round, round.reviewers[visitor.seat]
+    raise InputError("this link is for a round that is not here. Ask for your link again.")
