@@ -128,3 +128,11 @@ def test_written_csv_holds_no_formula():
     out = io.StringIO()
     write_csv(out, ["v"], [{"v": value} for value in ("=1+1", "@x", "-3", True)])
     assert out.getvalue().split() == ["v", "'=1+1", "'@x", "-3", "true"]
+
+
+def test_rows_come_before_the_rest_of_the_file_is_split(project):
+    path = project.write("long.csv", PLAIN + "Tea?,no\n" * 50 + '"Cut short')
+    found = read_table(path, path.name)
+    assert next(found)["question"] == "Café?"
+    with pytest.raises(InputError, match=r"long\.csv:54: a quote is out of place"):
+        list(found)

@@ -5,7 +5,6 @@ from ownbench.tabular.json_document import read_json
 from ownbench.tabular.jsonl import json_decoder, keyed_row
 from ownbench.tabular.reading import TABLE_FORMATS, read_table
 from ownbench.tabular.row import Row
-from ownbench.tabular.streaming import stream_table
 from ownbench.tabular.writing import write_csv
 
 __all__ = [
@@ -18,6 +17,5 @@ __all__ = [
     "read_json",
     "read_table",
     "read_text",
-    "stream_table",
     "write_csv",
 ]

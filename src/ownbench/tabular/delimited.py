@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import io
 import re
 from collections.abc import Collection, Iterator
 from itertools import islice
@@ -12,6 +11,7 @@ from ownbench.tabular import grid
 from ownbench.tabular.decoding import LARGEST_FILE
 from ownbench.tabular.row import Row
 
+_LINE = re.compile(r".*\n|.+")
 _DECLARED = re.compile(r'"?sep=([,;:|\t])"?\n', re.I)
 _DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:\.\d{3})+),\d+")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
@@ -38,7 +38,8 @@ def _likeness(text: str, separator: str, expected: Collection[str]) -> tuple[int
 
 
 def _lines(text: str, name: str, separator: str) -> Iterator[grid.Line]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    pieces = (found[0] for found in _LINE.finditer(text))  # StringIO would take four bytes a character
+    reader = csv.reader(pieces, delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
     try:
         for cells in reader:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from ownbench.errors import InputError
 from ownbench.tabular.row import Row
@@ -32,16 +33,17 @@ def header_index(lines: Sequence[Line], expected: Collection[str]) -> int:
     return next((at for at, (_, width) in enumerate(top) if width > 1), 0)
 
 
-def filled(lines: Iterable[Line]) -> list[Line]:
-    return [(number, cells) for number, cells in lines if any(cell.strip() for cell in cells)]
+def filled(lines: Iterable[Line]) -> Iterator[Line]:
+    return ((number, cells) for number, cells in lines if any(cell.strip() for cell in cells))
 
 
-def rows(lines: Sequence[Line], name: str, expected: Collection[str]) -> Iterator[Row]:
+def rows(lines: Iterable[Line], name: str, expected: Collection[str]) -> Iterator[Row]:
     """Each row by its columns' keys. Every row has every column, and an empty cell is ""."""
-    if not lines:
+    rest = iter(lines)
+    if not (top := list(islice(rest, HEADER_WITHIN))):
         return
-    at = header_index(lines, expected)
-    number, titles = lines[at]
+    at = header_index(top, expected)
+    number, titles = top[at]
     keys = [column_key(title) for title in titles]
     if twice := [key for key, count in Counter(keys).items() if key and count > 1]:
         raise InputError(
@@ -49,7 +51,7 @@ def rows(lines: Sequence[Line], name: str, expected: Collection[str]) -> Iterato
             f"{name}:{number}",
         )
     spelt = {key: " ".join(title.split()) for key, title in zip(keys, titles, strict=True) if key}
-    for number, cells in lines[at + 1 :]:
+    for number, cells in chain(top[at + 1 :], rest):
         row = Row(f"{name}:{number}", spelt)
         for key, cell in zip(keys, [*cells, *[""] * (len(keys) - len(cells))], strict=False):
             if key:

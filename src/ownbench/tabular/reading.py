@@ -20,6 +20,7 @@ def read_table(
 
     `name` is what errors call the file. The header is the line that names `expected` columns.
     `numeric` columns may be written with decimal commas. With `None`, any column may.
+    Rows are made as they are taken, so a fault further down the file is raised only on reaching it.
     """
     match format_of(path):
         case ".xlsx":

@@ -59,7 +59,8 @@ def _lines(typed: Any, results: Any) -> list[grid.Line]:
         for number in rows.keys() & range(merged.min_row, merged.max_row + 1):
             rows[number][merged.min_col] = text
     columns = sorted({column for row in rows.values() for column in row})
-    return grid.filled((number, [rows[number].get(at, "") for at in columns]) for number in sorted(rows))
+    lines = ((number, [rows[number].get(at, "") for at in columns]) for number in sorted(rows))
+    return list(grid.filled(lines))
 
 
 def _shown(cell: Any) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from ownbench.errors import InputError
 from ownbench.exchange.importing.protocol import Hints, Log, OutsideTrial
 from ownbench.exchange.importing.rows import FIELDS, RowReader, column_mapping
-from ownbench.tabular import TABLE_FORMATS, Row, format_of, stream_table
+from ownbench.tabular import TABLE_FORMATS, Row, format_of, read_table
 
 _NUMERIC = ("score", "points", "pass_threshold", "human_minutes", "cost_usd", "seconds", "wall_minutes")
 
@@ -18,7 +18,7 @@ def recognises(path: Path) -> bool:
 def read(path: Path, hints: Hints) -> list[Log]:
     mapping = column_mapping(hints.columns)
     numeric = {"cost", "temperature", *(mapping.get(field, field) for field in _NUMERIC)}
-    rows = stream_table(path, hints.name, expected={*FIELDS, *mapping.values()}, numeric=numeric)
+    rows = read_table(path, hints.name, expected={*FIELDS, *mapping.values()}, numeric=numeric)
     return [Log(None, trials_in(rows, hints))]
 
 
