@@ -8,7 +8,10 @@ from ownbench.errors import InputError
 from ownbench.records import Config
 from ownbench.validation import Section, as_text
 
-_KEY = re.compile(r"(?<![A-Za-z0-9])(?:sk[-_]|gsk_|hf_|xai-|pplx-|nvapi-|AIza)(?=[\w-]*[A-Z\d])[\w-]{20,}")
+_STARTS = "sk[-_]|gsk_|hf_|xai-|pplx-|nvapi-|AIza"
+_KEY = re.compile(rf"(?<![A-Za-z0-9])(?:{_STARTS})(?=[\w-]*[A-Z\d])[\w-]{{20,}}")
+# With dots, as bearer tokens have. In a configuration, that would refuse some models' names.
+_KEY_IN_PROSE = re.compile(rf"(?<![A-Za-z0-9])(?:{_STARTS}|Bearer )(?=[\w.-]*[A-Z\d])[\w.-]{{20,}}")
 # Looser, since hiding too much of an error does little harm.
 _MAYBE_KEY = re.compile(rf"\bsk-[\w-]+|{_KEY.pattern}|(?=[A-Za-z]*\d)[A-Za-z0-9]{{32,}}")
 # A key has hyphens, mixed case or a long run with no underscore.
@@ -28,7 +31,7 @@ def keys_hidden() -> Iterator[None]:
 
 
 def without_keys(text: str) -> str:
-    return _KEY.sub("[hidden]", text)
+    return _KEY_IN_PROSE.sub("[hidden]", text)
 
 
 def reject_keys(config: Config, written: Section) -> None:

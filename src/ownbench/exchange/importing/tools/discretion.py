@@ -5,10 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ownbench.records import digest
+from ownbench.suites.secrets import without_keys
 
-_KEY = re.compile(
-    r"(?<![A-Za-z0-9])(?:sk[-_]|gsk_|hf_|xai-|pplx-|nvapi-|AIza|Bearer )(?=[\w.-]*[A-Z\d])[\w.-]{20,}"
-)
 _SECRET_NAME = re.compile(r"api.?key|secret|passw|authoriz|credential|headers?$|token$|^env$", re.I)
 _IN_AN_ADDRESS = re.compile(r"(?<=://)[^/@\s]*@|\?.*", re.S)
 _FAULT = re.compile(
@@ -16,10 +14,6 @@ _FAULT = re.compile(
     r"|(?:(?<=rror: )|(?<=code: )|(?<=tatus ))[45]\d\d\b"
 )
 _PLAIN_SETTING = re.compile(r"[\w./+-]{1,24}")
-
-
-def without_keys(text: str) -> str:
-    return _KEY.sub("[hidden]", text)
 
 
 def is_secret(name: str) -> bool:

@@ -11,10 +11,11 @@ from typing import Any
 from ownbench.errors import InputError
 from ownbench.exchange.importing.protocol import Hints, Log, OutsideConfig, OutsideTask, OutsideTrial
 from ownbench.exchange.importing.tools.decoding import document, label_of, opens_with, text_of
-from ownbench.exchange.importing.tools.discretion import fault_in, public_name, told_apart, without_keys
+from ownbench.exchange.importing.tools.discretion import fault_in, public_name, told_apart
 from ownbench.exchange.importing.tools.harbor_shapes import Job, Result, Trajectory
 from ownbench.exchange.importing.tools.metrics import choose, disagreement, flaw_in, score_or_none
 from ownbench.records import Outcome
+from ownbench.suites.secrets import without_keys
 from ownbench.tabular import read_text
 
 _TOOL = "Harbor"

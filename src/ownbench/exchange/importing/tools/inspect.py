@@ -12,7 +12,7 @@ from ownbench.errors import InputError
 from ownbench.exchange.importing.protocol import Hints, Log, OutsideConfig, OutsideTask, OutsideTrial
 from ownbench.exchange.importing.tools import archive
 from ownbench.exchange.importing.tools.decoding import decoded, document, label_of, opens_with, text_of
-from ownbench.exchange.importing.tools.discretion import fault_in, public_name, told_apart, without_keys
+from ownbench.exchange.importing.tools.discretion import fault_in, public_name, told_apart
 from ownbench.exchange.importing.tools.inspect_shapes import Header, Sample, Score, WholeLog
 from ownbench.exchange.importing.tools.metrics import (
     Unscorable,
@@ -22,6 +22,7 @@ from ownbench.exchange.importing.tools.metrics import (
     score_or_none,
 )
 from ownbench.records import Effort, Outcome
+from ownbench.suites.secrets import without_keys
 from ownbench.text import counted
 
 _TOOL = "Inspect"

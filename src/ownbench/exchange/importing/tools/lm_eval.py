@@ -14,7 +14,7 @@ from msgspec import field
 from ownbench.errors import InputError
 from ownbench.exchange.importing.protocol import Hints, Log, OutsideConfig, OutsideTask, OutsideTrial
 from ownbench.exchange.importing.tools.decoding import document, label_of, lines, opens_with, text_of
-from ownbench.exchange.importing.tools.discretion import public_name, without_keys
+from ownbench.exchange.importing.tools.discretion import public_name
 from ownbench.exchange.importing.tools.metrics import (
     Choice,
     Unscorable,
@@ -24,6 +24,7 @@ from ownbench.exchange.importing.tools.metrics import (
     score_or_none,
 )
 from ownbench.records import Record
+from ownbench.suites.secrets import without_keys
 from ownbench.text import well_formed
 from ownbench.validation import as_cell
 

@@ -8,11 +8,12 @@ from typing import Any
 
 from ownbench.exchange.importing.protocol import Hints, Log, OutsideConfig, OutsideTask, OutsideTrial
 from ownbench.exchange.importing.tools.decoding import document, label_of, lines, opens_with
-from ownbench.exchange.importing.tools.discretion import fault_in, is_secret, public_name, without_keys
+from ownbench.exchange.importing.tools.discretion import fault_in, is_secret, public_name
 from ownbench.exchange.importing.tools.metrics import choose, disagreement, flaw_in, score_or_none
 from ownbench.exchange.importing.tools.promptfoo_shapes import Output, Row
 from ownbench.exchange.promptfoo_tests.tasks import id_of
 from ownbench.records import Outcome, digest
+from ownbench.suites.secrets import without_keys
 from ownbench.templates import listing
 from ownbench.text import counted, excerpt
 from ownbench.validation import as_cell
