@@ -55,7 +55,7 @@ SUITES = [
     ("s.yaml", "- {prompt: Red, or blue, answer: A}", 1, "holds a comma"),
     ("s.yaml", "answer: A\nmessages: [{role: assistant, content: Hi}]", 2, "last message"),
     ("s.yaml", "- Just a question", 1, '"key: value" pairs'),
-    ("s.yaml", "points: 1\nfrom: gone.csv", 2, "is not there"),
+    ("s.yaml", "points: 1\nfrom: gone.csv", 2, "is not there. Give a path from the project root."),
     ("s.yaml", "from: t.csv\nfilter: {splat: x}", 2, 'no column "splat"'),
     ("s.yaml", "from: t.csv\nfilter: {answer: x}", 2, "keeps no row"),
     ("s.yaml", "tasks: []\ncolumns: {prompt: x}", 2, '"from"'),

@@ -99,8 +99,7 @@ def _matches(project: Project, entry: str, folder: Path, place: str) -> dict[Pat
         if tops:
             raise InputError(f'"{excerpt(entry, 200)}" holds no files. Put them there, or remove it.', place)
     problem = "matches no file" if _PATTERN.search(entry) else "is not there"
-    tried = "the project root" if folder == project.root else f"{project.name_of(folder)} or the project root"
-    raise InputError(f'"{excerpt(entry, 200)}" {problem}. Give a path from {tried}.', place)
+    raise InputError(f'"{excerpt(entry, 200)}" {problem}. {project.path_advice(folder)}', place)
 
 
 def files_under(base: Path, top: Path) -> list[Path]:

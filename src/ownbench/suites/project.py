@@ -54,8 +54,12 @@ class Project:
         for base in (folder, self.root):
             if written.strip() and is_there(path := base / expanded(written)):
                 return path.resolve()
-        tried = " or ".join(dict.fromkeys([self.name_of(folder), "."]))
-        raise InputError(f'"{excerpt(written, 200)}" is not there. Give a path from {tried}.', place)
+        raise InputError(f'"{excerpt(written, 200)}" is not there. {self.path_advice(folder)}', place)
+
+    def path_advice(self, folder: Path) -> str:
+        """The mend for a path that a file in `folder` names wrongly."""
+        own = "" if (name := self.name_of(folder)) == "." else f"{name} or "
+        return f"Give a path from {own}the project root."
 
     def digest_of(self, path: Path) -> str:
         try:
