@@ -72,6 +72,7 @@ class _Present:
             origin if name in variants else replace(origin, configs={name: asked[name]}, sweep=None)
         )
         self._is_by_hand = run.command == "record"
+        self._records = [each for each in runs if self._is_by_hand and entrant.identity in each.identities]
         # `grade` may have named another grader or judge since.
         self._graded = next(each for each in reversed(runs) if each is run or each.command == "grade")
         self._suite = self._suite_now()
@@ -128,7 +129,9 @@ class _Present:
             config = Configs(self._project).judge(suite.info.reading.judge)
             judge = config and Entrant(config=config, fingerprint=config.fingerprint())
         task_ids = self._run.task_ids
-        if self._run.origin:
+        if self._is_by_hand:  # each task was a run of its own
+            task_ids = tuple(task for run in self._records for task in run.task_ids or ())
+        elif self._run.origin:
             task_ids = tuple(
                 each.id for each in select(suite.tasks, origin.filters, origin.limit, origin.smoke)
             )

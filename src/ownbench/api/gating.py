@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ownbench.analysis import find_side, gating, histories
+from ownbench.analysis import Side, find_side, gating, histories
 from ownbench.analysis.gating import Baseline, Candidate, Figure, Gate
 from ownbench.analysis.timelines import History
 from ownbench.api.candidates import candidate, never_run
@@ -60,6 +60,9 @@ def gate(
         if not (label is not None or limits.any or found.has_must_pass or save_baseline):
             raise InputError(_NOTHING_TO_CHECK)
         _check_places(project, found.suite, files, label)
+        if save_baseline and found.side and found.side.column.stops:
+            problem = f"{name} stopped early, so its scores would make a biased baseline."
+            raise InputError(f"{problem} {found.mend}", "--save-baseline")
         before = None if label is None else _baseline(store, runs, label, found)
     result = gating.gate(found, limits, before, label)
     if saved := files.get("--save-baseline"):
@@ -115,7 +118,7 @@ def _candidate(
     return never_run(project, runs[-1].suite.name if runs else project.name_of(path), name)
 
 
-def _baseline(store: Store, runs: Sequence[Run], label: str, found: Candidate) -> Baseline | None:
+def _baseline(store: Store, runs: Sequence[Run], label: str, found: Candidate) -> Baseline | Side | None:
     """With no current trials there is nothing to compare, and NAME@previous need not exist yet."""
     names = {each.config.name for run in runs for each in run.entrants}
     path = expanded(label)
@@ -124,7 +127,7 @@ def _baseline(store: Store, runs: Sequence[Run], label: str, found: Candidate) -
             raise InputError("there is no such file. Make it with: ownbench gate --save-baseline FILE", label)
         return gate_files.read_baseline(path, label)
     try:
-        return gating.baseline_of(find_side(store, runs, label)) if found.side else None
+        return find_side(store, runs, label) if found.side else None
     except InputError as error:
         raise error.at("--baseline") from None
 

@@ -27,6 +27,7 @@ def test_noise_passes_unless_a_drop_must_be_ruled_out(app):
     app.release()
     app.release(fails=range(4))
     assert app.gate(*PREVIOUS)["regression"]["tasks"] == ["q0", "q1", "q2", "q3"]
+    assert "which could be noise. To rule out" in app.gate(*PREVIOUS)["regression"]["reason"]
     assert "would not pass either" in app.gate(*PREVIOUS, "--max-drop", 10, status=3)["max-drop"]["reason"]
     assert app.gate(*PREVIOUS, "--max-drop", 50)["max-drop"]["status"] == "pass"
 
@@ -43,13 +44,17 @@ def test_the_tasks_that_it_asks_for_do_settle_a_drop(app, project):
     outcome(needed, 0)
 
 
-def test_a_drop_on_a_handful_of_tasks_is_not_waved_through(app):
+def test_a_handful_of_tasks_passes_and_says_how_little_that_shows(app, project):
     app.tasks(3)
     app.release()
-    app.release()
-    app.gate(*PREVIOUS)
-    app.release(fails=range(3))
-    assert "fewer than 10 tasks" in app.gate(*PREVIOUS, status=3)["regression"]["reason"]
+    app.release(fails=[0])
+    assert "On fewer than 10 tasks no drop fails this check" in project.cli("gate", *PREVIOUS).stdout
+    assert app.gate(*PREVIOUS, "--max-drop", 10, status=3)["max-drop"]["status"] == "unknown"
+
+
+def test_a_baseline_that_is_the_same_trials_is_pointed_out(app, project):
+    run = app.release()
+    assert "shares its trials" in project.json("gate", "--baseline", f"app@{run}")["notes"][0]
 
 
 def test_a_baseline_with_little_in_common_cannot_tell(app):
@@ -95,7 +100,9 @@ def test_missing_trials_fail_only_what_they_could_not_save(app):
     found = app.gate("--min-score", 0.8, "--max-hard-fails", 0, status=3)
     assert [each["status"] for each in found.values()] == ["unknown"] * 3
     assert found["trials"]["tasks"] == ["q18", "q19"]
-    assert found["trials"]["reason"] == "2 trials have not been made. Run: ownbench run evals/tasks -c app"
+    assert found["trials"]["reason"] == (
+        "2 trials have ended in an error or been stopped. Run: ownbench run evals/tasks -c app"
+    )
     app.gate("--min-score", 0.81, status=1)
 
 

@@ -1,4 +1,4 @@
-"""All that a gate needs of the side it compares with. A stored side and a file both become one of these."""
+"""All that a gate needs of the side it compares with, for when that side's trials are not to hand."""
 
 from typing import Annotated
 from unicodedata import normalize

@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def gate(candidate: Candidate, limits: Limits, baseline: Baseline | None, label: str | None) -> Gate:
+def gate(candidate: Candidate, limits: Limits, baseline: Baseline | Side | None, label: str | None) -> Gate:
     """Trials that are out of date say nothing of the change under test, so they cannot fail it either."""
     score, compared, notes = None, Against([], []), [*candidate.notes]
     if side := candidate.side:
@@ -44,8 +44,7 @@ def gate(candidate: Candidate, limits: Limits, baseline: Baseline | None, label:
         if candidate.has_must_pass:
             checks.append(_must_pass(side.column))
         checks += _limits(side.column, score, limits)
-        if (left := int(((side.column.planned + side.column.made) == 0).sum())) > 0:
-            notes.append(f"The run left out {left:,} of the suite's {len(side.column.tasks):,} tasks.")
+        notes += _left_out(side.column)
     else:
         stale = GateCheck(
             name="trials", status="unknown", figure="none current", allowed="all", reason=candidate.mend
@@ -71,6 +70,15 @@ def gate(candidate: Candidate, limits: Limits, baseline: Baseline | None, label:
     )
 
 
+def _left_out(column: Column) -> Iterator[str]:
+    if left := int(((column.planned + column.made) == 0).sum()):
+        tasks = f"{left:,} of the suite's {len(column.tasks):,} tasks"
+        if column.stops:
+            yield f"Stopping early spared {tasks}. That flatters the leader's score, and lowers the cost."
+        else:
+            yield f"It has not been run on {tasks}."
+
+
 def _status(*, broken: bool, in_doubt: bool) -> Status:
     return "fail" if broken else "unknown" if in_doubt else "pass"
 
@@ -90,7 +98,13 @@ def _lacking(column: Column) -> Ints:
 
 def _trials(column: Column, mend: str) -> GateCheck:
     scored, ungraded = int(column.is_scored.sum()), int((~column.is_scored).sum())
-    lacks = {"not been made": column.unasked, "no grade by the present key, grader and judge": ungraded}
+    troubled = column.only(np.bincount(column.failed.task, minlength=len(column.tasks)) > 0)
+    failed = sum(len(cell.standing_failures()) for cell in troubled.cells)
+    lacks = {
+        "no score" if column.tasks[0].is_imported else "ended in an error or been stopped": failed,
+        "not been made": column.unasked - failed,
+        "no grade by the present key, grader and judge": ungraded,
+    }
     problems = [
         f"{counted(count, 'trial')} {'has' if count == 1 else 'have'} {what}"
         for what, count in lacks.items()
@@ -174,7 +188,9 @@ def _max_cost(column: Column, found: Standing, limit: float) -> GateCheck:
     if broken:
         reason = f"The trials cost {figure}, over the limit of {dollars(limit)}."
     elif found.unmetered:
-        reason = f'The cost of {counted(found.unmetered, "trial")} is unknown. Set a "price", or no limit.'
+        is_told = column.tasks[0].is_imported or column.config.harness == "manual"
+        mend = "Give each trial's cost" if is_told else 'Set a "price"'
+        reason = f"The cost of {counted(found.unmetered, 'trial')} is unknown. {mend}, or remove --max-cost."
     return GateCheck(
         name="max-cost",
         status=_status(broken=broken, in_doubt=not is_whole or column.unasked > 0),

@@ -7,7 +7,7 @@ from ownbench.analysis.parts import Document, Interval, Page, Part, Table
 
 Status = Literal["pass", "fail", "unknown"]
 
-_IN_WORDS = {"pass": "pass", "fail": "FAIL", "unknown": "cannot tell"}
+_IN_WORDS = {"fail": "FAIL", "unknown": "cannot tell", "pass": "pass"}
 _MOST_NAMED = 10
 
 
@@ -23,7 +23,7 @@ class GateCheck(Part, frozen=True, kw_only=True):
     tasks: Sequence[str] = ()
     """The ids of those that broke, the worst first."""
     reason: str | None = None
-    """Why it did not pass, and the mend."""
+    """Why it did not pass, and the mend; or how little a pass shows."""
 
 
 class Gate(Document, frozen=True, kw_only=True):
@@ -52,7 +52,7 @@ class Gate(Document, frozen=True, kw_only=True):
 
     def page(self) -> Page:
         outcome = {"pass": "Gate passed", "fail": "Gate failed", "unknown": "Gate cannot tell"}[self.status]
-        worst_first = sorted(self.checks, key=lambda check: check.status != "fail")
+        worst_first = sorted(self.checks, key=lambda check: list(_IN_WORDS).index(check.status))
         rows = [
             [check.name, _IN_WORDS[check.status], check.figure, check.allowed, some_of(check.tasks)]
             for check in self.checks

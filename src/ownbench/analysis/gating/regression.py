@@ -8,9 +8,9 @@ import numpy as np
 
 from ownbench import stats
 from ownbench.analysis.formats import NOTHING, UNKNOWN, gap, gap_span, hundredths
-from ownbench.analysis.gating.baselines import Baseline, judge_of, pair_with
+from ownbench.analysis.gating.baselines import Baseline, baseline_of, judge_of, pair_with
 from ownbench.analysis.gating.outcome import GateCheck, Status
-from ownbench.analysis.pairs import Pair
+from ownbench.analysis.pairs import Pair, pair
 from ownbench.analysis.sides import Side
 from ownbench.text import counted
 
@@ -27,8 +27,12 @@ class Against(NamedTuple):
     tasks_to_settle: int | None = None
 
 
-def against(side: Side, baseline: Baseline, label: str, max_drop: float | None) -> Against:
-    both = pair_with(side.column, baseline)
+def against(side: Side, before: Baseline | Side, label: str, max_drop: float | None) -> Against:
+    """A stored side is paired as `compare` pairs it, which allows for either having stopped early."""
+    if isinstance(before, Side):
+        both, baseline = pair(side.column, before.column), baseline_of(before)
+    else:
+        both, baseline = pair_with(side.column, before), before
     test = both.test() if both.size else None
     most = max(len(baseline.tasks), len(side.column.scores.tasks))
     if both.shuffle and both.shuffle.state == "stopped":
@@ -37,6 +41,8 @@ def against(side: Side, baseline: Baseline, label: str, max_drop: float | None) 
     worst_first = np.argsort(gaps * both.a.points, kind="stable")[: int((gaps < -NOTHING).sum())]
     worse = [side.column.tasks[position].id for position in both.a.tasks[worst_first].tolist()]
     status, reason = _regression(both, test, most, label)
+    if test and status == "pass" and max_drop is None:
+        reason = _unproven(test, label)
     checks = [
         GateCheck(
             name="regression",
@@ -54,7 +60,10 @@ def against(side: Side, baseline: Baseline, label: str, max_drop: float | None) 
         if usable and not _rules_out(usable, max_drop):
             needed = _tasks_to_settle(both._replace(shuffle=None), max_drop)
         checks.append(_drop(usable, max_drop, needed, worse))
-    return Against(checks, _notes(side, baseline, label, both, most), test, needed)
+    notes = _notes(side, baseline, label, both, most)
+    if isinstance(before, Side) and before.column.entrant.identity == side.column.entrant.identity:
+        notes.append(f"{label} is the same setup and shares its trials. For new ones, run it with --fresh.")
+    return Against(checks, notes, test, needed)
 
 
 def _is_enough(both: Pair, most: int) -> bool:
@@ -64,18 +73,30 @@ def _is_enough(both: Pair, most: int) -> bool:
 def _regression(both: Pair, test: stats.Paired | None, most: int, label: str) -> tuple[Status, str | None]:
     if test and test.decided and test.difference < 0:
         return "fail", f"{_change(test, label)}, which is more than noise."
+    if both.shuffle and both.shuffle.state == "unfinished":
+        return "unknown", (
+            f"Run {both.shuffle.run.id} ended early, and the {counted(both.size, 'task')} that it reached "
+            f"settle nothing against {label}. Run the rest without --until-decided."
+        )
     if test is None or not _is_enough(both, most):
         changed = f" The prompt or grading of {both.changed:,} has changed." if both.changed else ""
         return "unknown", (
             f"Only {both.size:,} of {counted(most, 'task')} can be compared with {label}.{changed} "
             "Run the same tasks, or make a new baseline with --save-baseline."
         )
-    if test.tasks < stats.FEWEST_TASKS and test.difference < -NOTHING:
-        return "unknown", (
-            f"{_change(test, label)}, and fewer than {stats.FEWEST_TASKS} tasks cannot tell a drop from "
-            "noise. Add tasks, or gate on must_pass and --min-score."
-        )
     return "pass", None
+
+
+def _unproven(test: stats.Paired, label: str) -> str | None:
+    """What a pass leaves open, where no --max-drop speaks to that."""
+    if test.tasks < stats.FEWEST_TASKS:
+        return (
+            f"{_change(test, label)}. On fewer than {stats.FEWEST_TASKS} tasks no drop fails this check, "
+            "however large. Add tasks, or gate on must_pass, --min-score or --max-drop."
+        )
+    if test.difference < -NOTHING:
+        return f"{_change(test, label)}, which could be noise. To rule out a large drop, add --max-drop."
+    return None
 
 
 def _change(test: stats.Paired, label: str) -> str:
