@@ -136,3 +136,10 @@ def test_effort_and_the_date_that_was_served_choose_between_rows():
     assert matched("openai/gpt-4o", dated) == dated
     assert matched("openai/gpt-4o", dated, served=dated[1:]) == dated[1:]
     assert matched("openai/gpt-4o", dated[:1], served=dated[1:]) == []
+
+
+def test_a_name_on_several_rows_is_listed_once(board):
+    board.write("twice.csv", "model,score\nDelta,1\nDelta,2\n")
+    found = ownbench.report(against="twice.csv").against
+    assert found.unmatched["delta"] == "It could be any of 2 rows: Delta."
+    assert found.unmatched_public == ["Delta"]

@@ -153,3 +153,18 @@ class TestCaveats:
         assert "a lacks 2 trials, which its score leaves out: 2 × HTTP 500: Disk on fire" in self.notes(
             project
         )
+
+
+def test_configurations_with_no_price_share_one_note(project, server):
+    server.script = add_up
+    project.configure(a=server.config(), b=server.config(temperature=1))
+    project.write("suite.yaml", sums(2))
+    (note,) = project.json("run", "suite.yaml")["notes"]
+    assert note.startswith("a and b have no known price.")
+
+
+def test_imported_scores_claim_no_more_than_the_file_says(project):
+    project.cli("import", project.write("results.csv", "config,task,score,cost\na,x,1,0.5\na,y,0,\n"))
+    printed = project.cli("report").stdout
+    assert "abstained" not in printed
+    assert "no cost was given for 1 trial" in printed

@@ -51,7 +51,7 @@ def against(
         column=board.column,
         configs=configs,
         unmatched=unmatched,
-        unmatched_public=[entry.name for entry in board.entries if entry not in entries.values()],
+        unmatched_public=list(dict.fromkeys(e.name for e in board.entries if e not in entries.values())),
         kendall_tau=found.kendall_tau if found else None,
         spearman=found.spearman if found else None,
         p_value=found.p_value if found else None,
@@ -78,7 +78,8 @@ def _matched(
         if not found:
             unmatched[name] = f"No row has its name or model.{_nearest(config.model_id or name, public)}"
         elif len(found) > 1:
-            unmatched[name] = f"It could be any of {len(found)} rows: {listed([e.name for e in found])}."
+            spelt = listed(list(dict.fromkeys(entry.name for entry in found)))
+            unmatched[name] = f"It could be any of {len(found)} rows: {spelt}."
         elif found[0].merit is None:
             unmatched[name] = f"Its row has no {board.column}."
         else:

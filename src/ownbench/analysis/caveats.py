@@ -1,12 +1,12 @@
 """What a reader must know so that the numbers do not mislead."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from ownbench import stats
-from ownbench.analysis.formats import dollars
+from ownbench.analysis.formats import dollars, listed
 from ownbench.analysis.report import Standing
 from ownbench.analysis.results import Column, Results
 from ownbench.harnesses import is_out_of_sight
@@ -23,6 +23,7 @@ def caveats(results: Results, standings: Sequence[Standing], chosen: int) -> lis
         notes += _about_missing(results, columns[standing.name], standing)
         notes += _about_trials(columns[standing.name], standing)
         notes += _about_a_player(columns[standing.name], chosen)
+    notes += _about_prices(columns, standings)
     ranked = [columns[each.name] for each in standings if each.rank]
     return notes + list(_about_the_ranking(ranked, chosen, len(results.suite.tasks)))
 
@@ -64,10 +65,10 @@ def _about_missing(results: Results, column: Column, standing: Standing) -> Iter
             logged += [result.trial] if cell.task.workspace and result.problem else []
             problem = result.problem or "not graded against the present key or judge; run: ownbench grade"
             reasons["stopped, as above" if any(why in problem for why in stopped) else problem] += 1
-    listed = "; ".join(f"{n:,} × {excerpt(why, 200).rstrip('.')}" for why, n in (+reasons).most_common(3))
+    causes = "; ".join(f"{n:,} × {excerpt(why, 200).rstrip('.')}" for why, n in (+reasons).most_common(3))
     see = f" For the log, as in: ownbench show {logged[0]}" if logged else ""
     lacks = counted(standing.missing, "trial")
-    yield f"{standing.name} lacks {lacks}, which its score leaves out: {listed}.{see}"
+    yield f"{standing.name} lacks {lacks}, which its score leaves out: {causes}.{see}"
 
 
 def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
@@ -90,9 +91,26 @@ def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
     if len(models := dict.fromkeys(each.model or "" for each in standing.served)) > 1:
         yield f"{name} was answered by more than one model: {', '.join(models)}. Use --fresh to start over."
     if standing.unmetered and standing.cost_usd is not None:
-        yield f"{name} cost more than is shown: the usage of {counted(standing.unmetered, 'trial')} was lost."
-    elif runs_here and standing.unmetered and standing.model and column.config.price is None:
-        yield f"{name} has no known price. Set price: {{input: ..., output: ...}}, in USD a million tokens."
+        some, is_metered = (
+            counted(standing.unmetered, "trial"),
+            runs_here and column.config.harness != "manual",
+        )
+        why = f"the usage of {some} was lost" if is_metered else f"no cost was given for {some}"
+        yield f"{name} cost more than is shown: {why}."
+
+
+def _about_prices(columns: Mapping[str, Column], standings: Sequence[Standing]) -> Iterator[str]:
+    names = [
+        each.name
+        for each in standings
+        if each.unmetered and each.cost_usd is None and each.model
+        if columns[each.name].config.price is None and not columns[each.name].tasks[0].is_imported
+    ]
+    if names:
+        yield (
+            f"{listed(names)} {'has' if len(names) == 1 else 'have'} no known price. "
+            "Set price: {input: ..., output: ...}, in USD a million tokens."
+        )
 
 
 def _about_a_player(column: Column, chosen: int) -> Iterator[str]:

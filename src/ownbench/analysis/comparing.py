@@ -158,8 +158,8 @@ def _notes(
     if both.shuffle:
         notes += _about_the_shuffle(both.shuffle)
     for each, other in (contenders, contenders[::-1]):
-        if each.tasks_left_out and not both.shuffle:
-            left_out = counted(each.tasks_left_out, "task")
+        if each.tasks_left_out > both.changed and not both.shuffle:
+            left_out = counted(each.tasks_left_out - both.changed, "task")
             notes.append(f"Left out: {left_out} that {each.name} has a score on and {other.name} has not.")
         if each.missing:
             notes.append(f"{each.name} lacks {counted(each.missing, 'trial')}. To see why: ownbench report")

@@ -47,6 +47,14 @@ def dollars(amount: float | None) -> str:
     return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
 
 
+def unit_cost(amount: float | None) -> str:
+    """For one task or trial, which may cost a hundredth of a cent and still has to be told from another."""
+    if amount is None or not 1e-9 < amount < 0.01:
+        return dollars(amount)
+    figure = f"{amount:.{2 - math.floor(math.log10(amount))}f}"
+    return f"${figure.rstrip('0').ljust(6, '0')}"
+
+
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return UNKNOWN

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ownbench import stats
-from ownbench.analysis.formats import dollars, hundredths, listed, percent
+from ownbench.analysis.formats import hundredths, listed, percent, unit_cost
 from ownbench.analysis.pairs import pair
 from ownbench.analysis.report import Standing
 from ownbench.analysis.results import Column
@@ -36,11 +36,11 @@ def headline(standings: Sequence[Standing], columns: Mapping[str, Column]) -> li
         if cost < own * _WORTH_SAVING:
             behind = hundredths(pairs[name].test().interval[1])
             sentences.append(
-                f"The cheapest of {among} is {name}, at {dollars(cost)} a task against {dollars(own)}, "
+                f"The cheapest of {among} is {name}, at {unit_cost(cost)} a task against {unit_cost(own)}, "
                 f"though it may be up to {behind} points behind."
             )
         elif own < cost * _WORTH_SAVING:
-            sentences.append(f"{leader.name} is also the cheapest of {among}, at {dollars(own)} a task.")
+            sentences.append(f"{leader.name} is also the cheapest of {among}, at {unit_cost(own)} a task.")
     return sentences
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ownbench.analysis.formats import UNKNOWN, dollars, listed, percent, plain_number
+from ownbench.analysis.formats import UNKNOWN, listed, percent, plain_number, unit_cost
 from ownbench.analysis.parts import Table
 from ownbench.analysis.ranks import LEAST_COVERAGE
 from ownbench.analysis.report import DynamicPoints, Standing
@@ -22,7 +22,7 @@ def rank_table(standings: Sequence[Standing]) -> Table:
             str(each.rank),
             " to ".join(map(str, dict.fromkeys(each.rank_range or ()))),
             _ties(each.tied_with, len(ranked) - 1),
-            dollars(each.cost_per_task_usd),
+            unit_cost(each.cost_per_task_usd),
             {True: "yes", False: "no", None: UNKNOWN}[each.best_for_cost],
         ][: len(header)]
         for each in ranked

@@ -120,6 +120,7 @@ def _spread(column: Column) -> Spread | None:
 def _calibration(column: Column) -> Calibration:
     trials = column.counted
     questions = column.is_scored & ~column.tasks.in_workspace[trials.task] & ~trials.table.astype(bool)
+    questions &= not column.tasks[0].is_imported  # its score does not tell an abstention from a wrong answer
     has_answer = column.tasks.has_answer[trials.task]
     passed, failed = questions & column.is_pass, questions & ~column.is_pass
     replied, abstained = trials.ended(Outcome.OK), trials.abstained

@@ -5,6 +5,7 @@ from datetime import datetime
 from ownbench.analysis.differences import Difference
 from ownbench.analysis.formats import UNKNOWN, dollars, gap, gap_span, percent, span
 from ownbench.analysis.parts import Document, Interval, Page, Part, Table
+from ownbench.text import counted
 
 _HEADER = ("date (UTC)", "run", "suite", "commit", "what is new", "score", "95% interval", "tasks", "cost")
 _OF_CHANGE = ("change", "95% interval", "beyond noise")
@@ -45,7 +46,7 @@ class Entry(Part, frozen=True, kw_only=True):
 
     def row(self) -> list[str]:
         news = [each.in_words() for each in self.differences]
-        trials = f"{self.new_trials:,} of {self.trials:,} trials" if self.new_trials else "grades"
+        trials = f"{self.new_trials:,} of {counted(self.trials, 'trial')}" if self.new_trials else "grades"
         change = self.change
         compared = [UNKNOWN] * len(_OF_CHANGE)
         if change:
@@ -60,7 +61,7 @@ class Entry(Part, frozen=True, kw_only=True):
             ", ".join(news) or trials,
             percent(self.score),
             span(self.interval),
-            f"{self.tasks:,}" + (f" ({self.missing:,} trials missing)" if self.missing else ""),
+            f"{self.tasks:,}" + (f" ({counted(self.missing, 'trial')} missing)" if self.missing else ""),
             dollars(self.cost_usd),
             *compared,
         ]

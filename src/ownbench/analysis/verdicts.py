@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ownbench import stats
 from ownbench.analysis.comparison import Comparison, Contender
 from ownbench.analysis.decision import State
-from ownbench.analysis.formats import NOTHING, dollars, duration, gap, gap_span, hundredths, percent, span
+from ownbench.analysis.formats import NOTHING, duration, gap, gap_span, hundredths, percent, span, unit_cost
 from ownbench.analysis.parts import Interval, Page, Table
 from ownbench.text import counted, excerpt
 
@@ -147,8 +147,8 @@ def _contenders(comparison: Comparison) -> Table:
             each.name,
             percent(each.score),
             span(each.interval),
-            dollars(each.cost_per_trial_usd),
-            dollars(each.cost_per_pass_usd),
+            unit_cost(each.cost_per_trial_usd),
+            unit_cost(each.cost_per_pass_usd),
             duration(each.latency_p50),
             f"{each.trials:,}",
             f"{each.missing:,}",
@@ -177,7 +177,8 @@ def _groups(comparison: Comparison) -> Table:
         if len(comparison.groups) > 1 or each.tasks < comparison.tasks
     ]
     header = [comparison.grouped_by, "tasks", *names, "gap", "95% interval", "clear winner"]
-    return Table(f"By {comparison.grouped_by}; a winner allows for the number of rows", header, rows)
+    remark = f"The gap is {' less '.join(names)}. Only the winner allows for the number of rows."
+    return Table(f"By {comparison.grouped_by}", header, rows, 1, [remark])
 
 
 def _disagreements(comparison: Comparison) -> Table:

@@ -43,6 +43,7 @@ class Import(Document, frozen=True, kw_only=True):
             ]
             for each in self.configs
         ]
-        table = Table("", ["Configuration", "Suite", "Tasks", "New", "Missing", "Held"], rows, words=2)
+        header = ["configuration", "suite", "tasks", "new trials", "of them missing", "already held"]
+        table = Table("", header, rows, words=2)
         see = self.suite and f"See: ownbench report {shlex.quote(self.suite)}"
         return Page("Import", [added + held], [table], self.notes, see)
