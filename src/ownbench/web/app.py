@@ -9,11 +9,20 @@ from aiohttp import web
 from ownbench.errors import InputError, OwnbenchError
 from ownbench.review.passes import Visitor, visitor_with
 from ownbench.store.database import secret
-from ownbench.web import reports
+from ownbench.web import arena, play, reports, reviewing, rounds, suites, trials
 from ownbench.web.latest import LATEST, Latest
 from ownbench.web.visits import Handler, MenuEntry, Section, Visit, as_json, token_and_suite
 
-SECTIONS: Sequence[Section] = (reports.section,)
+SECTIONS: Sequence[Section] = (
+    reports.section,
+    trials.section,
+    rounds.section,
+    reviewing.section,
+    arena.section,
+    arena.ratings_section,
+    play.section,
+    suites.section,
+)
 """In the order of the menu. A visitor starts at the first that is open to them."""
 
 _NO_ENTRY = "Open the whole link that ownbench printed for you. If it was revoked, ask for a new one.\n"

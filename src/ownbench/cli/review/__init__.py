@@ -2,10 +2,17 @@
 
 import click
 
+from ownbench.cli.review.agreement import agreement
+from ownbench.cli.review.arena import arena
+from ownbench.cli.review.discuss import discuss
+from ownbench.cli.review.export import export
+from ownbench.cli.review.import_ import import_
+from ownbench.cli.review.judge import judge
 from ownbench.cli.review.new import new
+from ownbench.cli.review.reveal import reveal
 from ownbench.cli.review.status import status
 
 
-@click.group(commands=[new, status])
+@click.group(commands=[new, status, export, import_, discuss, reveal, arena, judge, agreement])
 def review() -> None:
     """Have people score trials by a rubric, without knowing whose they are."""
