@@ -63,7 +63,7 @@ def test_the_reveal_averages_reviewers_and_only_then_fills_the_leaderboard(proje
         "alpha",
         "beta",
     ]
-    assert "alpha wins: alpha leads beta by 4.17 points of 10" in project.cli("review", "reveal").output
+    assert "alpha wins: it leads beta by 4.17 points of 10" in project.cli("review", "reveal").output
 
     assert rubrics(project) == {"alpha": alpha, "beta": beta}
     assert [each["mean"] for each in project.standings("report")["alpha"]["model_rubrics"]] == [2]

@@ -20,6 +20,10 @@ def test_the_owner_sees_disputes_blind_and_is_warned_before_the_reveal(project, 
     assert "alpha" not in tab.inner_html("main")
     assert tab.locator(".seat input").first.input_value().startswith(site.link(OWNER).partition("/owner")[0])
 
+    tab.click("text=See the work")
+    expect(tab.locator("main")).to_contain_text("What is 0 + 1?")
+    assert "alpha" not in tab.inner_html("main")
+    tab.go_back()
     tab.click("#ask")
     expect(tab.locator("dialog")).to_contain_text("reviewer-2 has 3 unfinished forms")
     tab.keyboard.press("Enter")

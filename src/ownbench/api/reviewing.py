@@ -12,6 +12,7 @@ from ownbench.errors import InputError
 from ownbench.records import Round, Rubric, Task
 from ownbench.records.review import USUAL_GAP
 from ownbench.review import disputes, progress, rounds, rubrics, sampling, unblinding
+from ownbench.review.blinding import Blinded, blind, scrubber_of
 from ownbench.review.disputes import Discussion
 from ownbench.review.passes import USUAL_HOST, USUAL_PORT
 from ownbench.review.progress import RoundStatus
@@ -86,6 +87,15 @@ def discuss(round: str | None = None, *, gap: float | None = None) -> Discussion
         return disputes.discussion(store, rounds.find_round(store, round), gap)
 
 
+def blinded_item(round: str, item: str) -> Blinded:
+    """As its reviewers see it."""
+    with open_store(Project.find().store) as store:
+        found = rounds.find_round(store, round)
+        wanted = rounds.find_item(found, item)
+        task = rounds.tasks_of(store, found)[wanted.task]
+        return blind(task, store.trials.transcript(wanted.trial), scrubber_of(store, found))
+
+
 def reveal(round: str | None = None) -> RevealedRound:
     """Unblind a round for good, and give its results as they now stand."""
     with open_store(Project.find().store) as store:
@@ -96,7 +106,8 @@ def reveal(round: str | None = None) -> RevealedRound:
 def _doubts(drawn: sampling.Sample) -> list[str]:
     notes = []
     if drawn.untried:
-        notes.append(f"Left out: {counted(drawn.untried, 'task')} that only some configurations have tried.")
+        untried = f"{counted(drawn.untried, 'task')} that only some configurations have tried"
+        notes.append(f"Left out: {untried}. Run the others on them, or choose configurations with -c NAME.")
     if drawn.unshown:
         notes.append(
             "Left out: tasks at which a configuration gave no reply and no diff. The reveal counts them."

@@ -71,7 +71,7 @@ class Mark(Entry, frozen=True, kw_only=True):
     interventions: int | None = None
     cost_usd: float | None = None
     after_reveal: bool = False
-    """It reached a store in which the round was already revealed, whatever its writer's clock says."""
+    """It is known to have been made after the reveal, whatever `written` says."""
 
     @property
     def topic(self) -> str:

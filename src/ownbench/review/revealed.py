@@ -41,19 +41,18 @@ class Panel(Part, frozen=True, kw_only=True):
         ahead, behind, sign = (lead.a, lead.b, 1) if lead.difference >= 0 else (lead.b, lead.a, -1)
         unit = "percentage points" if score.mixed_totals else f"points of {score.out_of}"
         low, high = sorted(sign * end for end in lead.interval)
-        size = f"{ahead} leads {behind} by {_signed(abs(lead.difference))[1:]} {unit}"
-        evidence = f"(95% interval {_signed(low)} to {_signed(high)}) on {counted(lead.tasks, 'task')}."
         beaten = [gap.b for gap in self.gaps if gap.winner == gap.a == name]
-        opening = f"{name} wins" if len(beaten) == len(others) else "No clear winner"
-        sentences = [
-            f"{opening}: {size if lead.difference else f'{ahead} and {behind} are level'} {evidence}"
-        ]
+        has_won = len(beaten) == len(others)
+        opening = f"{name} wins: it" if has_won else f"No clear winner: {ahead}"
+        size = f"leads {behind} by {_signed(abs(lead.difference))[1:]} {unit}"
+        evidence = f"(95% interval {_signed(low)} to {_signed(high)}) on {counted(lead.tasks, 'task')}."
+        sentences = [f"{opening} {size if lead.difference else f'is level with {behind}'} {evidence}"]
         if beaten:
-            sentences.append(f"The gap from {name} to {listed(beaten)} is more than noise.")
-        elif lead.tasks < stats.FEWEST_TASKS:
+            sentences.append(f"{name} leads {listed(beaten)} by more than noise.")
+        if lead.tasks < stats.FEWEST_TASKS:
             sentences.append(f"It takes {stats.FEWEST_TASKS} tasks to name a winner.")
-        elif len(self.gaps) > 1:
-            sentences.append(f"With {len(self.gaps)} pairs compared, that could be noise.")
+        elif lead.p_value < stats.ALPHA and not lead.winner:
+            sentences.append(f"With {len(self.gaps)} pairs compared, the gap to {behind} could be noise.")
         if any(each.after_reveal for each in self.configs.values()):
             sentences.append("This is not wholly blind: it counts scores given or changed after the reveal.")
         return sentences
@@ -140,4 +139,6 @@ class RevealedRound(Document, frozen=True, kw_only=True):
 
 def _signed(points: float) -> str:
     """A small gap keeps a digit, so that an interval never seems to touch 0 when it does not."""
-    return f"{points:+.1g}" if NOTHING < abs(points) < 0.005 else f"{points:+.2f}"
+    if abs(points) <= NOTHING:
+        return "0.00"
+    return f"{points:+.1g}" if abs(points) < 0.005 else f"{points:+.2f}"

@@ -29,6 +29,13 @@ async def one_round(visit: Visit) -> web.Response:
     )
 
 
+@section.route("GET", "/rounds/{round}/{item}")
+async def one_item(visit: Visit) -> web.Response:
+    round, item = (visit.request.match_info[part] for part in ("round", "item"))
+    seen = await asyncio.to_thread(reviewing.blinded_item, round, item)
+    return await visit.page("round_item.html", round=round, item=item, seen=seen)
+
+
 @section.route("POST", "/rounds/{round}/reveal")
 async def reveal(visit: Visit) -> web.Response:
     revealed = await asyncio.to_thread(reviewing.reveal, visit.request.match_info["round"])
