@@ -102,6 +102,11 @@ def ratings(held: Contest) -> Arena:
     }
     if unrated := [name for side, name in enumerate(names) if side not in rated]:
         notes.append(f"No votes yet on {listed(unrated)}.")
+    if entangled := [each.name for each in rated.values() if _is_entangled(each)]:
+        notes.append(
+            f"The votes can hardly tell style from substance for {listed(entangled)}, since who answers "
+            "goes with how. Ratings with style held equal say little here."
+        )
     winner, controlled_winner = (_winner(rated, each) for each in (plain, controlled))
     return Arena(
         suite=suite,
@@ -148,6 +153,11 @@ def _rated(
         losses=choices["left"] + choices["right"] - wins,
         tasks=len({bout.task for bout in its_own}),
     )
+
+
+def _is_entangled(each: Rated) -> bool:
+    """Whether the control doubles the width of its interval."""
+    return bool(np.ptp(each.controlled_interval) > 2 * np.ptp(each.interval))
 
 
 def _effect(feature: str, found: Estimate | None) -> StyleEffect:

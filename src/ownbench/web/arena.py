@@ -34,7 +34,7 @@ async def vote(visit: Visit) -> web.Response:
     return as_json({"counted": await asyncio.to_thread(voting.vote, posted.ticket, posted.choice)})
 
 
-@section.route("GET", r"/arena/{ticket}/{file:\d{1,6}}/{page:\d{1,6}}")
+@section.route("GET", r"/arena/{ticket}/{file:\d+}/{page:\d+}")
 async def picture(visit: Visit) -> web.Response:
     task = await asyncio.to_thread(voting.task_on_ballot, visit.request.match_info["ticket"])
     return await picture_of(visit, task)

@@ -43,7 +43,7 @@ async def hand_in(visit: Visit) -> web.Response:
     return as_json({})
 
 
-@section.route("GET", r"/play/{key}/{file:\d{1,6}}/{page:\d{1,6}}")
+@section.route("GET", r"/play/{key}/{file:\d+}/{page:\d+}")
 async def picture(visit: Visit) -> web.Response:
     task = await asyncio.to_thread(playing.task, visit.suite, visit.request.match_info["key"])
     return await picture_of(visit, task)

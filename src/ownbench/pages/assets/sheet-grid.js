@@ -13,8 +13,8 @@ function sheetGrid(table, columns, rows) {
     columns.forEach((name, column) => {
       add(row.insertCell(), "input", { ariaLabel: name, value: values[column] ?? "", spellcheck: false, size: 1 });
     });
-    const remove = { type: "button", textContent: "×", ariaLabel: "Remove this row", tabIndex: -1 };
-    add(row.insertCell(), "button", { ...remove, onclick: () => removeRow(row.sectionRowIndex, 0) });
+    const remove = { type: "button", textContent: "×", ariaLabel: "Remove this row", title: "Alt+Delete" };
+    add(row.insertCell(), "button", { ...remove, tabIndex: -1, onclick: () => removeRow(row.sectionRowIndex, 0) });
   }
 
   function removeRow(row, column) {
