@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -11,13 +12,16 @@ import jinja2
 from markupsafe import Markup
 
 from ownbench import text
-from ownbench.analysis import formats
-from ownbench.pages import diffs, replies
+from ownbench.analysis import formats, rubric_tables
+from ownbench.pages import diffs, exchanges, replies
 from ownbench.pages.report_layout import lay_out
+from ownbench.sandbox import shortened
 from ownbench.version import VERSION
 
 _FILTERS = (
     diffs.changed_files,
+    exchanges.arguments,
+    exchanges.readable,
     formats.age,
     formats.dollars,
     formats.duration,
@@ -28,6 +32,8 @@ _FILTERS = (
     formats.span,
     replies.folded,
     replies.passages,
+    rubric_tables.rubric_cell,
+    shortened,
     text.counted,
     text.excerpt,
 )
@@ -48,6 +54,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {function.__name__: function for function in _FILTERS}
+    environment.filters["local_time"] = _local_time
     environment.globals |= {"asset": _asset, "policy": _policy, "version": VERSION}
     environment.globals["lay_out"] = lay_out
     return environment
@@ -58,6 +65,10 @@ def _shown(value: Any) -> Any:
     if value is None:
         return formats.UNKNOWN
     return text.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _local_time(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC).astimezone():%Y-%m-%d %H:%M:%S}"
 
 
 @cache
