@@ -28,13 +28,13 @@ def test_an_unreadable_verdict_is_neither_a_tie_nor_a_disagreement(project):
 
 
 def test_a_verdict_that_no_person_gave_can_still_be_a_disagreement(project):
-    (judge,) = agreement(project, "human,judge\nPass,pass\npass,FAIL\n")["judges"]
+    (judge,) = agreement(project, "id,human,judge\n1,Pass,pass\n2,pass,FAIL\n3,,\n")["judges"]
     assert (judge["missing"], judge["against"][0]["same"]) == (0, 0.5)
 
 
 def test_points_are_weighted_and_people_are_found_by_their_values(project):
     table = "model,ann,bo,llm_score,notes\na,2,3,1,x\nb,3,3,3,y\na,4,4,5,\nb,5,4,11,\na,2,2,2,\nb,n/a,5,5,\n"
-    found = agreement(project, table)
+    found = agreement(project, table + "Total,16,22,27,\n")
     assert (found["people"], found["scale"], found["judges"][0]["missing"]) == (["ann", "bo"], "points", 1)
     assert found["pairs"][0]["kappa"]["value"] == pytest.approx(1 - 0.4 / (1.36 + 0.56))
     chosen = agreement(project, table, "--human", "ANN", "--judge", "bo", "--scale", "labels")

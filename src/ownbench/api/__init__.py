@@ -10,6 +10,7 @@ from ownbench.api.deciding import compare
 from ownbench.api.exchanging import export, import_results
 from ownbench.api.gating import gate, history
 from ownbench.api.impressions import add_vibe, remove_vibe, vibes
+from ownbench.api.judging import judge_round, label_agreement, round_agreement
 from ownbench.api.planning import plan
 from ownbench.api.publishing import publish
 from ownbench.api.reading import report, runs, show, trials
@@ -57,6 +58,8 @@ __all__ = [
     "history",
     "import_results",
     "import_tests",
+    "judge_round",
+    "label_agreement",
     "mine",
     "plan",
     "publish",
@@ -64,6 +67,7 @@ __all__ = [
     "redact",
     "remove_vibe",
     "report",
+    "round_agreement",
     "run",
     "run_async",
     "runs",

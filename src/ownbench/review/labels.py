@@ -1,8 +1,10 @@
 """Reading a table of labels, with a row for each item and a column for each rater."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,10 +16,12 @@ from ownbench.review.label_columns import raters_in
 from ownbench.stats import Floats
 from ownbench.stats.agreement import Scale
 from ownbench.tabular import Row, read_table
-from ownbench.text import column_key, excerpt
+from ownbench.text import column_key, counted, excerpt
 from ownbench.validation import as_cell, require_sound
 
 _NOTHING = frozenset(["", "na", "n/a", "nan", "null", "-", "–", "—", "?"])
+_USUAL_COLUMNS = ("id", "idx", "item", "item_id", "task_id")
+_SUMMARIES = frozenset(["total", "totals", "grand total", "sum", "mean", "average"])
 _TIES = frozenset(["tie", "draw", "equal"])
 # If people used only part of one of these, a judge that says the rest disagrees, and is not unreadable.
 _VOCABULARIES = (
@@ -51,7 +55,11 @@ def read_labels(
 ) -> Labels:
     """`same` maps a spelling to the label that it means, which is then one that a judge may give."""
     name = str(path)
-    rows = list(read_table(path, name, expected=list(map(column_key, [*humans, *judges])), numeric=None))
+    expected = [*_USUAL_COLUMNS, *map(column_key, [*humans, *judges])]
+    rows = list(read_table(path, name, expected=expected, numeric=None))
+    summaries = []
+    while rows and _spelt(as_cell(next(iter(rows[-1].values()), ""))).rstrip(":") in _SUMMARIES:
+        summaries.append(f"Left out: {rows.pop().place}, which sums up the other rows.")
     if not rows:
         raise InputError("has no rows. Give a header, and a row for each item.", name)
     meant = {_spelt(word): _spelt(label) for word, label in same.items()}
@@ -73,19 +81,23 @@ def read_labels(
             columns[title] = ["0" if cell == tie else cell for cell in columns[title]]
             notes.append(f'{title} writes "{tie}" ({count:,}) and never 0, so that is read as 0.')
     rating = (_as_points if scale == "points" else _as_labels)({*used, *filter(None, meant.values())})
+    filled = [any(cells) for cells in zip(*(columns[title] for title in people + models), strict=True)]
+    if not all(filled):
+        notes.append(f"Left out: {counted(filled.count(False), 'row')} that nobody rated.")
+        columns = {title: list(compress(cells, filled)) for title, cells in columns.items()}
     return Labels(
         scale,
-        len(rows),
+        sum(filled),
         {title: _rated(columns[title], rating) for title in people},
         {title: _rated(columns[title], rating) for title in models},
         {title: Counter(cell for cell in columns[title] if rating(cell) is None) for title in models},
-        notes,
+        notes + summaries,
     )
 
 
 def _spelt(cell: str) -> str:
     """One spelling for Pass and pass, and for 2 and 2.0."""
-    text = " ".join(cell.casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
     if text in _NOTHING:
         return ""
     return text if (number := _number(text.replace("−", "-"))) is None else f"{number:z.12g}"

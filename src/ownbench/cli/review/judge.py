@@ -17,9 +17,9 @@ def judge(round: str | None, form: str, **options: Any) -> None:
     Its marks are kept apart from people's. The exit status is 3 if any is missing, and running again pays
     only for those. ROUND is the last round unless given.
     """
-    from ownbench.api import judging
+    from ownbench import api
 
-    judged = judging.judge_round(round, **options)
+    judged = api.judge_round(round, **options)
     print_document(judged, form)
     if judged.missing:
         raise click.exceptions.Exit(Exit.INCOMPLETE)
