@@ -30,14 +30,16 @@ def test_the_page_has_the_verdict_and_every_table_of_the_terminal(project):
     scores = {"best": passing(32), "close": passing(30), "<b>poor</b>": passing(6)}
     costs = {"best": 0.5, "close": 0.01, "<b>poor</b>": 0.2}
     import_scores(project, scores, costs, category=["a", "b"] * 20, human_minutes=range(1, 41))
-    page, terminal = written(project), ownbench.report(horizon=True).page()
+    project.write("public.csv", "name,score\nbest,1\nclose,2\n")
+    page = written(project, "--against", "public.csv")
+    terminal = ownbench.report(horizon=True, against="public.csv").page()
 
     assert " ".join(sections(page)) == "leaderboard cost pairs groups tasks dynamic horizon more manifest"
     text = words(page)
     assert " ".join(terminal.verdict) in text
     for table in terminal.tables:
         if not table.title.startswith("Ranks"):
-            assert all(" ".join(row) in text for row in table.rows), table.title
+            assert all(" ".join(filter(None, row)) in text for row in table.rows), table.title
     assert "1 best best for cost 1 to 2 close $0.5000" in text
     assert "They differ on 2 of 40 tasks: 2 for best, and 0 for close." in text
     assert not re.search(r"<b>|<script|\bsrc=|href=\"(?!#|data:)", page)
@@ -76,7 +78,7 @@ def test_one_configuration_on_one_task_gets_its_score_and_no_empty_section(proje
     import_scores(project, {"only": [0.999]})
     page = written(project)
 
-    assert sections(page) == ["leaderboard", "tasks", "more", "manifest"]
+    assert sections(page) == ["leaderboard", "tasks", "manifest"]
     assert "only scores 99.9% (95% interval" in words(page)
     assert " t0 99 " in words(page)
 
@@ -97,7 +99,7 @@ def test_with_nothing_scored_the_notes_stay_and_the_errors_do_not(project, serve
 def test_nothing_private_is_in_a_page_with_history_and_a_sweep(project, server, tmp_path):
     server.script = lambda request: f"PRIVATE reply. The answer is {add_up(request)}"
     tasks = [task | {"prompt": f"PRIVATE prompt. {task['prompt']}"} for task in sums(3)]
-    suite = project.write("../elsewhere/sums.yaml", [tasks[0] | {"title": "A title"}, *tasks[1:]])
+    suite = project.write("../some PRIVATE/folder/sums.yaml", [tasks[0] | {"title": "A title"}, *tasks[1:]])
     for version in "12":
         project.configure(
             a=server.config(system=f"PRIVATE {version}", extra_body={"user": f"PRIVATE{version}"})

@@ -14,7 +14,9 @@ from msgspec.structs import replace
 
 from ownbench.analysis.differences import Difference
 from ownbench.analysis.overview import Overview, TaskScores
+from ownbench.analysis.report import Against, Report
 from ownbench.analysis.results import Results
+from ownbench.analysis.timelines import History
 from ownbench.records import Run
 from ownbench.store import Frame
 from ownbench.suites.project import is_there
@@ -60,11 +62,20 @@ def fit_to_send(overview: Overview, results: Results, runs: Sequence[Run]) -> Ov
     def mend(value: Any) -> Any:
         if isinstance(value, TaskScores):
             return replace(value, caption=excerpt(titles[value.id] or "", 60))
+        # These are paths from end to end, spaces and all.
+        if isinstance(value, Report | History):
+            return replace(value, suite=_last_part(value.suite))
+        if isinstance(value, Against):
+            return replace(value, file=Path(value.file).name)
         if isinstance(value, Difference) and value.setting not in _OPEN_SETTINGS:
             return replace(value, a=None, b=None)
         return clean(value) if type(value) is str else value
 
     return _throughout(overview, mend)
+
+
+def _last_part(name: str) -> str:
+    return f"…/{Path(name).name}" if name.startswith("/") else name
 
 
 def _throughout(whole: T, mend: Callable[[Any], Any]) -> T:

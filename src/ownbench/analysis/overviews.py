@@ -36,7 +36,7 @@ def overview(results: Results, report: Report, past: History | None) -> Overview
     columns = {column.config.name: column for column in chosen.columns}
     ranked = [each for each in report.configs if each.rank]
     grid = _grid([columns[each.name] for each in report.configs if each.tasks], len(kept))
-    can_reorder = strength is None and len(ranked) > 1 and grid.tasks > 1
+    can_reorder = strength is None and len(ranked) > 1 and grid.tasks > 1 and grid.disputed > 0
     return Overview(
         report=report,
         dynamic=_by_dynamic_points(results, report) if can_reorder else None,

@@ -64,12 +64,12 @@ def publish(suite: SuiteName = None, *, html: File = None, charts: File = None, 
     if folder:
         if folder == page or (is_there(folder) and not folder.is_dir()):
             raise InputError("this is a file. Name a folder.", str(folder))
-        heading = found.page().heading
+        words = found.page()
         for chart in charts_of(found).values():
             svg, png = (folder / f"{chart.name}.{kind}" for kind in ("svg", "png"))
             for path in (svg, png):
                 _require_replaceable(path, svg)
-            files[svg], files[png] = chart.as_files(heading)
+            files[svg], files[png] = chart.as_files(words)
     for path, content in files.items():
         with drafting(path) as draft:
             draft.write_bytes(content)

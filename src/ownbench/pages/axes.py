@@ -33,7 +33,7 @@ def costs(amounts: Sequence[float]) -> tuple[Axis, Callable[[float], float]]:
     margin = max(0.35, (max(powers) - min(powers)) * 0.08)
     low, high = min(powers) - margin, max(powers) + margin
     ticks = {
-        round(at, 5): f"${digit * 10.0**power:,.{max(0, -power)}f}"
+        round(at, 5): f"${digit * 10.0**power:,.{max(2, -power) if power < 0 else 0}f}"
         for power in range(math.floor(low), math.ceil(high))
         for digit in ((1, 2, 5) if high - low < 3 else (1,))
         if low <= (at := power + math.log10(digit)) <= high

@@ -70,6 +70,8 @@ def _leaderboard(name: str, report: Report, colours: Colours) -> Chart | None:
         for each, row in _scores(report.configs, colours)
     ]
     caption = "Bars are 95% intervals. Ranks go by paired tests, which can part two whose bars overlap."
+    if close := next((each.tied_with for each in report.configs if each.rank), None):
+        caption += f" The first cannot be told from {listed(close)}."
     title = "Score by dynamic points" if report.dynamic_points else "Score"
     return _bars(name, title, caption, rows, axes.shares(title))
 
@@ -175,7 +177,7 @@ def _table_failures(report: Report, colours: Colours) -> Chart | None:
     rates = {
         "Cells right": [(name, tables.cell_accuracy) for name, tables in tabled],
         "Perfect tables": [(name, tables.perfect) for name, tables in tabled],
-        "Reasoning failures, per chance to make one (lower is better)": [
+        "Reasoning failures (lower is better)": [
             (name, tables.failures.reasoning) for name, tables in tabled if tables.failures
         ],
     }
@@ -191,7 +193,8 @@ def _table_failures(report: Report, colours: Colours) -> Chart | None:
         )
     ]
     spec = partial(plots.bars, groups, axes.shares(""))
-    return Chart("tables", "Table tasks", "Bars are 95% intervals.", spec) if groups else None
+    caption = "Bars are 95% intervals. Reasoning failures are counted against the chances to make one."
+    return Chart("tables", "Table tasks", caption, spec) if groups else None
 
 
 def _horizons(report: Report, colours: Colours) -> Chart | None:

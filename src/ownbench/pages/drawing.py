@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from ownbench.text import printable
+from ownbench.analysis.parts import Page
+from ownbench.text import excerpt, printable
 
 Spec = dict[str, Any]
 
@@ -21,13 +22,21 @@ SIGNATURE = "<!-- ownbench report -->"
 """Near the start of each file that a later report may replace."""
 
 _CAPTION_WIDTH = 140
+_MOST_NOTES = 4
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 _CONFIG: Spec = {
     "aria": False,
     "font": "Inter, system-ui, Helvetica, Arial, sans-serif",
     "view": {"stroke": None},
     "text": {"fontSize": FONT_SIZE, "color": INK},
-    "title": {"anchor": "start", "fontSize": 15, "offset": 16, "color": INK, "subtitleColor": MUTED},
+    "title": {
+        "anchor": "start",
+        "fontSize": 15,
+        "offset": 16,
+        "color": INK,
+        "subtitleColor": MUTED,
+        "subtitleLineHeight": 17,
+    },
     "axis": {
         "domain": False,
         "ticks": False,
@@ -59,11 +68,18 @@ class Chart(NamedTuple):
         wide, narrow = (_svg(self.spec(width) | {"background": None}) for width in (WIDE, NARROW))
         return Markup(f'<div class="when-wide">{wide}</div><div class="when-narrow">{narrow}</div>')
 
-    def as_files(self, source: str) -> tuple[bytes, bytes]:
-        """SVG and PNG. Away from the page, it needs its own title and caption, and what it is of."""
+    def as_files(self, page: Page) -> tuple[bytes, bytes]:
+        """SVG and PNG. Away from the page, it needs its own title, caption and caveats."""
         import vl_convert
 
-        lines = [*textwrap.wrap(source, _CAPTION_WIDTH), *textwrap.wrap(self.caption, _CAPTION_WIDTH)]
+        notes = [f"Note: {excerpt(note, 2 * _CAPTION_WIDTH)}" for note in page.notes]
+        if len(notes) > _MOST_NOTES:
+            notes = [f"The report has {len(notes)} notes on these results. Read them with this chart."]
+        lines = [
+            line
+            for each in (page.heading, self.caption, *notes)
+            for line in textwrap.wrap(each, _CAPTION_WIDTH)
+        ]
         title = {"text": self.title, "subtitle": lines, "frame": "bounds"}
         svg = _svg(
             self.spec(WIDE) | {"title": title, "background": SURFACE, "padding": 20, "autosize": "pad"}

@@ -51,7 +51,7 @@ def bars(groups: Sequence[tuple[str, Sequence[Estimate]]], axis: Axis, width: in
     is_narrow, is_grouped = width <= NARROW, any(heading for heading, _ in groups)
     figures = max(_length(each.figure) for each in estimates) + 16
     names = min(max(_length(each.label) for each in estimates) + 24, 340)
-    left, right = (4, 12) if is_narrow else (names, figures + 8)
+    left, right = (7, 12) if is_narrow else (names, figures + 8)
     inner, step = width - left - right, 34 if is_narrow else 20 if is_grouped else 28
     rows, headings, top = [], [], 0.0
     for heading, members in groups:
