@@ -102,6 +102,7 @@ def test_a_side_can_be_an_earlier_run_on_another_version_of_the_suite(project, c
     assert (found["tasks"], found["winner"], len(found["a_better"])) == (17, "b", 12)
     assert found["differences"] == [{"setting": "system", "a": "Think.", "b": None}]
     assert "are compared on their 17 common tasks. Of the others, 2 changed" in found["notes"][0]
+    assert [note[:17] for note in found["notes"][1:3]] == ["Left out: 5 tasks", "Left out: 1 task "]
     assert project.json("compare", "b", "b@previous")["b"]["run"] == first
 
 

@@ -223,3 +223,8 @@ def test_another_seed_for_the_same_two_is_warned_of(project, rivals):
 def test_anything_but_two_configurations_is_refused(project, server, rivals, arguments, words):
     assert words in project.refusal(*arguments)
     assert not server.requests
+
+
+def test_a_fresh_run_that_is_cut_short_says_how_not_to_start_over(project, rivals):
+    decision = project.json(*UNTIL, "--fresh", "--budget", 0.005, status=3)["decision"]
+    assert "Run it again without --fresh" in decision["verdict"][1]

@@ -10,6 +10,7 @@ from ownbench.analysis.formats import dollars, listed
 from ownbench.analysis.report import Standing
 from ownbench.analysis.results import Column, Results
 from ownbench.harnesses import is_out_of_sight
+from ownbench.records import Run
 from ownbench.text import counted, excerpt
 
 _NOT_ASKED = "not asked as the task now stands"
@@ -28,10 +29,19 @@ def caveats(results: Results, standings: Sequence[Standing], chosen: int) -> lis
     return notes + list(_about_the_ranking(ranked, chosen, len(results.suite.tasks)))
 
 
-def _about_the_run(results: Results) -> Iterator[str]:
-    run, ending = results.run, results.run.ending
+def how_to_resume(run: Run) -> str:
+    """The words that follow "run it"."""
     is_fresh = any(each.series == run.id and not is_out_of_sight(each.config) for each in run.entrants)
-    again = "again without --fresh" if is_fresh else "again"
+    return "again without --fresh" if is_fresh else "again"
+
+
+def is_cost_told(column: Column) -> bool:
+    """Whether its costs come from a file or a person, so that no price has a bearing on them."""
+    return column.tasks[0].is_imported or column.config.harness == "manual"
+
+
+def _about_the_run(results: Results) -> Iterator[str]:
+    run, ending, again = results.run, results.run.ending, how_to_resume(results.run)
     if ending is None or ending.status == "interrupted":
         yield f"Run {run.id} has not finished. If it is no longer going, run {again} to resume it."
     elif ending.uncovered_usd is not None and run.budget_usd is not None:
@@ -91,11 +101,8 @@ def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
     if len(models := dict.fromkeys(each.model or "" for each in standing.served)) > 1:
         yield f"{name} was answered by more than one model: {', '.join(models)}. Use --fresh to start over."
     if standing.unmetered and standing.cost_usd is not None:
-        some, is_metered = (
-            counted(standing.unmetered, "trial"),
-            runs_here and column.config.harness != "manual",
-        )
-        why = f"the usage of {some} was lost" if is_metered else f"no cost was given for {some}"
+        some = counted(standing.unmetered, "trial")
+        why = f"no cost was given for {some}" if is_cost_told(column) else f"the usage of {some} was lost"
         yield f"{name} cost more than is shown: {why}."
 
 
@@ -104,7 +111,7 @@ def _about_prices(columns: Mapping[str, Column], standings: Sequence[Standing]) 
         each.name
         for each in standings
         if each.unmetered and each.cost_usd is None and each.model
-        if columns[each.name].config.price is None and not columns[each.name].tasks[0].is_imported
+        if columns[each.name].config.price is None and not is_cost_told(columns[each.name])
     ]
     if names:
         yield (

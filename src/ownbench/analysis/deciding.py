@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
+from ownbench.analysis.caveats import how_to_resume
 from ownbench.analysis.decision import Decision
 from ownbench.analysis.formats import dollars, percent
 from ownbench.analysis.pairs import pair
@@ -70,7 +71,7 @@ def _decision(run: Run, a: Column, b: Column) -> Decision:
         saved_usd=None if np.isnan(money) else float(money),
         verdict=[],
     )
-    return replace(decision, verdict=list(_sentences(decision)))
+    return replace(decision, verdict=list(_sentences(decision, run)))
 
 
 def _mean_cost(column: Column) -> float:
@@ -79,14 +80,17 @@ def _mean_cost(column: Column) -> float:
     return float((column.costs + np.where(trials.judged, trials.judge_cost_usd, 0)).mean())
 
 
-def _sentences(decision: Decision) -> Iterator[str]:
+def _sentences(decision: Decision, run: Run) -> Iterator[str]:
     names, state = (decision.a, decision.b), decision.state
     if decision.difference is None:
         yield f"Undecided: {' and '.join(names)} have no scored task in common."
     else:
         yield outcome(names, decision.difference, decision.interval, decision.tasks, decision.winner, state)
     if state == "unfinished":
-        yield "The run ended before the evidence sufficed. Run it again to go on in the same order."
+        yield (
+            f"The run ended before the evidence sufficed. Run it {how_to_resume(run)} to go on in the "
+            "same order."
+        )
     elif not decision.saved_trials:
         why = "Every task was needed" if state == "finished" else "Every trial has been run"
         yield f"{why}, so nothing was saved."

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ownbench import stats
+from ownbench.analysis.caveats import is_cost_told
 from ownbench.analysis.formats import NOTHING, UNKNOWN, dollars, duration, percent
 from ownbench.analysis.gating.baselines import Baseline
 from ownbench.analysis.gating.limits import Limits
@@ -188,8 +189,7 @@ def _max_cost(column: Column, found: Standing, limit: float) -> GateCheck:
     if broken:
         reason = f"The trials cost {figure}, over the limit of {dollars(limit)}."
     elif found.unmetered:
-        is_told = column.tasks[0].is_imported or column.config.harness == "manual"
-        mend = "Give each trial's cost" if is_told else 'Set a "price"'
+        mend = "Give each trial's cost" if is_cost_told(column) else 'Set a "price"'
         reason = f"The cost of {counted(found.unmetered, 'trial')} is unknown. {mend}, or remove --max-cost."
     return GateCheck(
         name="max-cost",

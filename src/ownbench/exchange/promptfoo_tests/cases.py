@@ -65,7 +65,7 @@ class Cases:
     def _default(self, config: Section) -> Section:
         written, place = config.get("defaultTest") or {}, config.place_of("defaultTest")
         try:
-            found = self._references.value(written, place) if is_reference(written) else written
+            found = self._references.value(str(written), place) if is_reference(written) else written
             default = self._test(found, place)
         except CannotCarry as reason:
             raise InputError(f"defaultTest cannot be read, as {reason}. Write it out.", place) from None

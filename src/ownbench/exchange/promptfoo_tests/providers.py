@@ -38,7 +38,7 @@ def configurations(
                 models.append(_model(each, config.place_of(key), losses))
     if variants and not models:
         models = [("", {"model": "PROVIDER/MODEL"})]
-    prompts = variants.items() or [("", {})]
+    prompts = (variants or {"": {}}).items()
     pairs = [(f"{name} {label}", {**model, **keys}) for name, model in models for label, keys in prompts]
     return dict(zip(distinct([name for name, _ in pairs]), (keys for _, keys in pairs), strict=True))
 
