@@ -9,6 +9,8 @@ from ownbench.pages.highlighting import Highlighter, Span
 _OPEN = 20_000
 _FOLDED = 1_000_000
 """In characters. A browser does not lay out what is folded, so much more of that is bearable."""
+_USUAL_LINE = 50
+"""Characters. Many short lines fill a page too."""
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable(["inline", "html_block"])
 
 
@@ -27,9 +29,11 @@ class Passage(NamedTuple):
 
 def folded(text: str, shown: int = _OPEN) -> Folded:
     """The end is always kept, because an answer or an error comes last."""
-    if len(text) <= shown * 1.2:
+    lines = text[:shown].split("\n")[: shown // _USUAL_LINE]
+    room = len("\n".join(lines)) + 1
+    if len(text) <= room * 1.2:
         return Folded(text, "", 0, "")
-    cut = text.rfind("\n", shown // 2, shown) + 1 or shown
+    cut = text.rfind("\n", room // 2, room) + 1 or room
     start, rest = text[:cut], text[cut:]
     if len(rest) <= _FOLDED:
         return Folded(start, rest, 0, "")

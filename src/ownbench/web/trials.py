@@ -13,7 +13,7 @@ from aiohttp import web
 from ownbench.analysis.browsing import Order, Search, Standing, TrialIndex
 from ownbench.analysis.marked_tables import marked_table
 from ownbench.api import viewing, watching
-from ownbench.errors import InputError
+from ownbench.errors import InputError, suggestion
 from ownbench.records import Outcome, Task, Transcript
 from ownbench.web.latest import LATEST
 from ownbench.web.visits import Handler, Section, Visit
@@ -92,12 +92,13 @@ async def trial(visit: Visit, index: TrialIndex, _: float | None) -> web.Respons
     )
 
 
-@section.route("GET", "/trials/{id}/{part:" + "|".join(_PARTS) + "}.txt")
+@section.route("GET", "/trials/{id}/{part}.txt")
 @_with_index
 async def whole_part(visit: Visit, index: TrialIndex, _: float | None) -> web.Response:
     found = await asyncio.to_thread(viewing.trial, index, visit.request.match_info["id"])
-    body = _PARTS[visit.request.match_info["part"]](found.transcript)
-    return web.Response(body=body, content_type="text/plain", charset="utf-8")
+    if (part := visit.request.match_info["part"]) not in _PARTS:
+        raise InputError(f'a trial has no "{part}". {suggestion(part, _PARTS)}')
+    return web.Response(body=_PARTS[part](found.transcript), content_type="text/plain", charset="utf-8")
 
 
 @section.route("GET", "/picture")
