@@ -48,8 +48,15 @@ def test_a_handful_of_tasks_passes_and_says_how_little_that_shows(app, project):
     app.tasks(3)
     app.release()
     app.release(fails=[0])
-    assert "On fewer than 10 tasks no drop fails this check" in project.cli("gate", *PREVIOUS).stdout
+    assert "On fewer than 10 tasks only a collapse would show" in project.cli("gate", *PREVIOUS).stdout
     assert app.gate(*PREVIOUS, "--max-drop", 10, status=3)["max-drop"]["status"] == "unknown"
+
+
+def test_a_collapse_does_not_pass_however_few_the_tasks(app):
+    app.tasks(9)
+    app.release()
+    app.release(fails=range(9))
+    assert "too few to call" in app.gate(*PREVIOUS, status=3)["regression"]["reason"]
 
 
 def test_a_baseline_that_is_the_same_trials_is_pointed_out(app, project):

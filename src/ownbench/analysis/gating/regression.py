@@ -84,6 +84,8 @@ def _regression(both: Pair, test: stats.Paired | None, most: int, label: str) ->
             f"Only {both.size:,} of {counted(most, 'task')} can be compared with {label}.{changed} "
             "Run the same tasks, or make a new baseline with --save-baseline."
         )
+    if test.tasks < stats.FEWEST_TASKS and test.interval[1] < 0:
+        return "unknown", f"{_change(test, label)}. That looks real, but is too few to call. Add tasks."
     return "pass", None
 
 
@@ -91,8 +93,8 @@ def _unproven(test: stats.Paired, label: str) -> str | None:
     """What a pass leaves open, where no --max-drop speaks to that."""
     if test.tasks < stats.FEWEST_TASKS:
         return (
-            f"{_change(test, label)}. On fewer than {stats.FEWEST_TASKS} tasks no drop fails this check, "
-            "however large. Add tasks, or gate on must_pass, --min-score or --max-drop."
+            f"{_change(test, label)}. On fewer than {stats.FEWEST_TASKS} tasks only a collapse would show. "
+            "Add tasks, or gate on must_pass, --min-score or --max-drop."
         )
     if test.difference < -NOTHING:
         return f"{_change(test, label)}, which could be noise. To rule out a large drop, add --max-drop."
