@@ -1,8 +1,10 @@
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from urllib.request import urlopen
 
 import pytest
+from PIL import Image
 
 import ownbench
 from tests.support.browser import GUEST, OWNER, serving
@@ -135,6 +137,37 @@ def test_groups_that_no_vote_joins_are_not_compared(project, site):
     arena = ownbench.arena()
     assert {each.name: each.group for each in arena.configs} == {"a": 1, "b": 1, "c": 2, "d": 2}
     assert "cannot be compared" in arena.verdict[0]
+
+
+def test_a_voter_gets_the_tasks_pictures_by_their_ticket(project, server, site):
+    Image.new("RGB", (30, 20)).save(project.root / "sheet.png")
+    project.write("sums.yaml", sums(1, files=["sheet.png"]))
+    project.configure(one=server.config(), two=server.config(temperature=1))
+    project.cli("run", "sums.yaml")
+    (path,) = re.findall(r'<img src="/[^/]+/(arena/[^"]+)"', Guest(site, "Voter 1").page("arena"))
+    with urlopen(site.link(GUEST) + path) as reply:
+        assert Image.open(reply).size == (30, 20)
+
+
+def test_agents_diffs_are_shown_without_their_tools_files(project, shop, site):
+    scripts = {
+        "one": "echo pear > cart.py; mkdir .claude; echo x > .claude/notes",
+        "two": "echo plum > cart.py",
+    }
+    project.configure(
+        **{name: {"harness": "command", "command": ["sh", "-c", each]} for name, each in scripts.items()}
+    )
+    project.cli("run")
+    voter = Guest(site, "Voter 1")
+    assert set(re.findall("pear|plum|claude", " ".join(voter.pair()[1:]))) == {"pear", "plum"}
+    assert voter.tasks() == []
+
+
+def test_imported_scores_give_nothing_to_vote_on_or_to_play(project, site):
+    project.cli("import", project.write("scores.csv", "config,task,score\na,t,1\nb,t,0\n"))
+    voter = Guest(site, "Voter 1")
+    assert (voter.pair(), voter.tasks()) == (None, [])
+    assert "No votes yet" in project.cli("review", "arena").stdout
 
 
 @pytest.mark.parametrize("name", ["", "=1+1", "a|b", "<b>", "x" * 41, "a\x1b[31m"])

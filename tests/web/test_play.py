@@ -199,6 +199,19 @@ def test_a_merge_brings_plays_and_votes_and_only_one_of_a_players_attempts(proje
     assert (ownbench.report()[PLAYER].trials, ownbench.arena().votes) == (1, 1)
 
 
+def test_a_players_exported_trial_is_known_again_on_import(project, ran, player):
+    player.hand_in(player.tasks()[0], text="1")
+    project.cli("export", "--out", "trials.csv")
+    assert project.json("import", "trials.csv")["new_trials"] == 0
+
+
+def test_a_text_file_is_shown_with_its_task(project, player):
+    project.write("stock.txt", "seven crates")
+    project.write("files.yaml", sums(1, files=["stock.txt"]))
+    project.cli("run", "files.yaml", "-c", "nothing")
+    assert "seven crates" in player.page(player.tasks()[0])
+
+
 def test_a_person_cannot_be_run(project, ran):
     project.configure(me={"harness": "human"})
     assert "people play in the browser" in project.refusal("run", "sums.yaml")

@@ -103,7 +103,7 @@ class Importer:
     def _not_our_own(self, batch: Batch, runs: list[Run]) -> Flags:
         """Trials that were exported from this store are left out, unless they are to be copied elsewhere."""
         wanted = np.ones(len(batch.rows), bool)
-        suites = {run.id: run.suite.name for run in runs}
+        suites = {run.id: run.suite.name for run in (*runs, *self._store.runs.plays())}
         for row, trial_id in batch.own_ids.items():
             if (run := self._store.trials.run_of(trial_id)) and self._asked in (None, suites[run]):
                 wanted[row] = False
