@@ -23,6 +23,7 @@ from ownbench.review.score_files import read_scores, seat_of
 from ownbench.store import open_store
 from ownbench.suites import Project
 from ownbench.suites.project import expanded
+from ownbench.tabular import TABLE_FORMATS, format_of
 from ownbench.text import counted
 
 
@@ -85,6 +86,8 @@ def export_packet(
     from ownbench.pages import render
 
     refuse_own_files(target := expanded(os.fspath(out)))
+    if format_of(target) in (*TABLE_FORMATS, ".json"):
+        raise InputError("a packet is a web page. End its name in .html.", str(target))
     notes: list[str] = []
     with open_store(Project.find().store) as store:
         found = rounds.find_round(store, round)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ownbench.errors import InputError, suggestion
+from ownbench.graders.reading import comparable
 from ownbench.records import Record, Round, Rubric
 from ownbench.records.base import Natural
 from ownbench.review.forms import HARD_FAIL, POINTS, Change, Source, check_change
@@ -23,6 +24,7 @@ _ALIASES = {
     "note": "notes",
     "comment": "notes",
     "comments": "notes",
+    "remarks": "notes",
     "human_interventions": "interventions",
 }
 _COLUMNS = ("item", "reviewer", "round", "hard_fails", "notes", "interventions")
@@ -59,7 +61,7 @@ def _downloaded(text: str, name: str, round: Round) -> dict[str, list[Change]]:
         mend = 'Use the file that "Download scores" in the packet gives, or a .csv.'
         raise InputError(f"this is {'a page, and ' if is_page else ''}not a scores file. {mend}", f"{name}:1")
     if as_text(document.pop(_FORMAT_KEY)) != _FORMAT:
-        raise InputError("this scores file is of a later format. Upgrade ownbench.", document.place)
+        raise InputError(f'"{_FORMAT_KEY}" is not {_FORMAT}. Upgrade ownbench, or download it again.', name)
     download = build(_Download, document, "a scores file", document.place)
     _require_round(download.round, round, document.place)
     reviewer = seat_of(round, download.reviewer, document.place)
@@ -135,10 +137,10 @@ def _hard_fails(cell: str, rubric: Rubric) -> set[str]:
     if cell in rubric.hard_fails:
         return {cell}
     named = set()
-    for words in filter(None, (part.strip().casefold() for part in cell.split(";"))):
+    for words in filter(None, (comparable(part).rstrip(".") for part in cell.split(";"))):
         if words not in _NO_FAIL:
             fits = [fail for fail in rubric.hard_fails if re.search(rf"\b{re.escape(words)}", fail, re.I)]
-            fits = [fail for fail in rubric.hard_fails if fail.casefold() == words] or fits
+            fits = [fail for fail in rubric.hard_fails if comparable(fail).rstrip(".") == words] or fits
             if len(fits) != 1:
                 known = "; ".join(rubric.hard_fails) or "the rubric has none"
                 raise InputError(f'"{excerpt(words)}" does not name one hard fail. Use one of: {known}.')
@@ -149,7 +151,7 @@ def _hard_fails(cell: str, rubric: Rubric) -> set[str]:
 def seat_of(round: Round, written: str, place: str) -> str:
     """The reviewer of that name, however it is capitalised or spaced."""
     for reviewer in round.reviewers:
-        if reviewer.casefold() == " ".join(written.casefold().split()):
+        if comparable(reviewer) == comparable(written):
             return reviewer
     known = suggestion(written, round.reviewers)
     raise InputError(f'"{excerpt(written)}" is not a reviewer in round {round.id}. {known}', place)
