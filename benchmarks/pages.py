@@ -4,11 +4,13 @@ python benchmarks/pages.py [--configs 10] [--tasks 2000] [--attempts 5] [--reply
 
 The store is that of report.py, with replies of `--reply` characters for searches to go through, and one
 agent's trial with a long transcript, diff and log. The pages are timed with the store at rest, and again
-while a run adds to it. It fails if a page's median is 0.3 s or more, or the report is 10 MB or more.
+while a run adds to it and the report is rebuilt.
+It fails if a page's median is 0.3 s or more, or the report is 10 MB or more.
 """
 
 import argparse
 import contextlib
+import itertools
 import json
 import random
 import sqlite3
@@ -89,16 +91,26 @@ def running(store: Path, like: str) -> Iterator[None]:
         thread.join()
 
 
-def timed(link: str, path: str, trial: str, loads: int, pause: float = 0) -> list[float]:
-    """No two searches in a row are alike, so none is answered from memory."""
-    seconds = []
-    for n in range(loads):
+def load_each(link: str, trial: str, turn: int) -> dict[str, float]:
+    """The seconds that each page took. No two searches in a row are alike, so none is remembered."""
+    seconds = {}
+    for name, path in PAGES.items():
         started = time.perf_counter()
-        with urlopen(link + path.format(n=n, letter="et"[n % 2], trial=trial)) as reply:
+        with urlopen(link + path.format(n=turn % 10, letter="et"[turn % 2], trial=trial)) as reply:
             reply.read()
-        seconds.append(time.perf_counter() - started)
-        time.sleep(pause)
+        seconds[name] = time.perf_counter() - started
     return seconds
+
+
+def while_rebuilding(link: str, trial: str) -> Iterator[dict[str, float]]:
+    """Loads that go on until the report has been built anew twice."""
+    versions = set()
+    for turn in itertools.count():
+        yield load_each(link, trial, turn)
+        with urlopen(link + "report/state") as reply:
+            versions.add(reply.read())
+        if len(versions) > 2:
+            return
 
 
 def time_pages(folder: Path, trial: str, repeats: int) -> float:
@@ -107,17 +119,18 @@ def time_pages(folder: Path, trial: str, repeats: int) -> float:
     with subprocess.Popen(command, cwd=folder, env={}, stdout=subprocess.PIPE) as server:
         try:
             link = json.loads(server.stdout.readline())["owner"]
-            resting = {name: timed(link, path, trial, repeats + 1) for name, path in PAGES.items()}
+            first, *later = [load_each(link, trial, turn) for turn in range(repeats + 1)]
             with running(folder / ".ownbench", trial):
-                busy = {name: timed(link, path, trial, repeats, 0.1) for name, path in PAGES.items()}
+                busy = list(while_rebuilding(link, trial))
         finally:
             server.terminate()
     print(f"{'seconds':22}{'first load':>12}{'median':>8}{'worst':>8}{'in a run: median':>19}{'worst':>8}")
     medians = []
-    for name, (first, *later) in resting.items():
-        medians += statistics.median(later), statistics.median(busy[name])
-        print(f"{name:22}{first:12.3f}{medians[-2]:8.3f}{max(later):8.3f}", end="")
-        print(f"{medians[-1]:19.3f}{max(busy[name]):8.3f}")
+    for name in PAGES:
+        at_rest, in_a_run = ([each[name] for each in loads] for loads in (later, busy))
+        medians += statistics.median(at_rest), statistics.median(in_a_run)
+        print(f"{name:22}{first[name]:12.3f}{medians[-2]:8.3f}{max(at_rest):8.3f}", end="")
+        print(f"{medians[-1]:19.3f}{max(in_a_run):8.3f}")
     return max(medians)
 
 

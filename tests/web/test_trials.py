@@ -157,10 +157,13 @@ def test_pictures_lose_their_metadata_and_are_missed_once_gone(project, server, 
 
 
 def test_imported_results_have_pages(project, home):
-    project.write("results.csv", "task,config,score\nt1,a,1\nt1,b,0.5\n")
+    project.write("results.csv", "task,config,score,hard_fail\nt1,a,1,false\nt1,b,0.5,false\nt1,c,0,true\n")
     project.cli("import", "results.csv")
     assert "The prompt was not recorded" in words(home + "tasks/t1")
     assert "✕ 50.0%" in words(found(home, config="b")[0])
+    (breach,) = found(home, result="hard fail")
+    assert words(breach).startswith("c at t1")
+    assert "✕ hard fail" in words(breach)
     assert project.cli("show", "t1").stdout.startswith("Task t1, imported with its scores\n")
 
 

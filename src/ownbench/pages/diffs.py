@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ownbench.pages.highlighting import Highlighter, Span
 
-_MOST_ROWS = 2000
+_MOST_ROWS = 1200
 """Files beyond this many lines in all are folded, and plain."""
 _MOST_CHARACTERS = 150_000
-_MOST_FILES = 200
+_MOST_FILES = 100
 _FILE = re.compile(r"^(?=diff --git )", re.M)
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@")
 _NAME = re.compile(r'^(?:\+\+\+ "?b/|--- "?a/|rename to "?|diff --git .* "?b/)(.*?)"?\t?\r?$', re.M)

@@ -1,6 +1,6 @@
 """Code as spans of text with a class each. A template escapes them, as it does all else."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, Number, String, _TokenType
 from pygments.util import ClassNotFound
 
-_BUDGET = 16_000
+_BUDGET = 12_000
 """Characters. A lexer reads about ten times this in a second."""
 _LONGEST_LINE = 400
 """Some lexers take quadratic time over one line."""
@@ -56,6 +56,7 @@ def _lexer(language: str, file: str) -> Lexer | None:
         return None
 
 
+@cache
 def _class_of(token: _TokenType) -> str:
     return next((_CLASSES[family] for family in token.split() if family in _CLASSES), "")
 

@@ -11,6 +11,8 @@ _BEFORE, _GLANCE = 40, 400
 """In characters."""
 _DEEPEST = 100_000
 """How far into a reply a glance looks for the phrase."""
+_RARE_TO_COMMON = "zqxjkvbpygfwmucldrhsnioate "
+_MAPPED = 1 << 31
 
 
 class Glance(NamedTuple):
@@ -19,15 +21,20 @@ class Glance(NamedTuple):
 
 
 def saying(db: sqlite3.Connection, phrase: str) -> set[str]:
-    """LIKE is the faster, but knows the cases of ASCII letters only."""
+    """LIKE is the faster, but knows the cases of ASCII letters only.
+
+    It stops at every match of a pattern's first letter, so the phrase is first tried from its rarest.
+    """
     if all(letter.isascii() or letter.lower() == letter.upper() for letter in phrase):
-        test, pattern = r"LIKE ? ESCAPE '\'", "%" + re.sub(r"[%_\\]", r"\\\g<0>", phrase) + "%"
+        rarest = min(phrase, key=lambda letter: _RARE_TO_COMMON.find(letter.lower()))
+        escaped = (re.sub(r"[%_\\]", r"\\\g<0>", each) for each in (phrase[phrase.index(rarest) :], phrase))
+        test, patterns = r"output LIKE ? ESCAPE '\'", [f"%{each}%" for each in escaped]
     else:
-        test, pattern = "GLOB ?", "*" + "".join(map(_either_case, phrase)) + "*"
-    query = (
-        f"SELECT json_group_array(id) FROM transcripts CROSS JOIN trials ON seq = trial WHERE output {test}"
-    )
-    return msgspec.json.decode(db.execute(query, (pattern,)).fetchone()[0], type=set[str])
+        test, patterns = "output GLOB ?", [f"*{''.join(map(_either_case, phrase))}*"]
+    db.execute(f"PRAGMA mmap_size = {_MAPPED}")  # it halves the time to read every reply
+    query = "SELECT json_group_array(id) FROM transcripts CROSS JOIN trials ON seq = trial WHERE "
+    (found,) = db.execute(query + " AND ".join([test] * len(patterns)), patterns).fetchone()
+    return msgspec.json.decode(found, type=set[str])
 
 
 def glances(db: sqlite3.Connection, grade_keys: Mapping[str, str], phrase: str) -> dict[str, Glance]:

@@ -43,7 +43,12 @@ def application(store: Path, suite: str | None) -> web.Application:
         async def handle(request: web.Request) -> web.StreamResponse:
             root = "/" + request.match_info.get("token", "")
             token, chosen = token_and_suite(root)
-            visitor = visitor_with(token, secret(store))
+            try:
+                visitor = visitor_with(token, secret(store))
+            except OSError:
+                return web.Response(
+                    status=503, text="The store cannot be read. Start ownbench serve again.\n"
+                )
             if visitor is None or (chosen and visitor.role != "owner"):
                 return web.Response(status=403, text=_NO_ENTRY)
             visit = Visit(request, visitor, root, _menu(visitor, root, section), chosen or suite)

@@ -39,7 +39,7 @@ def _with_index(handler: Callable[[Visit, TrialIndex, float | None], Awaitable[w
             return await visit.page("welcome.html", suite=visit.suite)
         build, stamp = partial(viewing.trial_index, pulse.suite), pulse.stamp._replace(journal=0)
         latest = visit.request.app[LATEST]
-        built = await latest.get(("trials", pulse.suite), stamp, build, may_lag=bool(pulse.going))
+        built = await latest.get(("trials", pulse.suite, visit.root), stamp, build, may_lag=bool(pulse.going))
         return await handler(visit, built.value, built.started if pulse.going else None)
 
     return handle
