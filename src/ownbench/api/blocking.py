@@ -27,6 +27,6 @@ def _on_another_thread(work: Coroutine[Any, Any, T]) -> T:
         result = thread.submit(loop.run_until_complete, task)
         try:
             return result.result()
-        except KeyboardInterrupt:
+        except BaseException:  # whatever a signal's handler raises
             loop.call_soon_threadsafe(task.cancel)
             raise
