@@ -51,7 +51,7 @@ class Ratings(NamedTuple):
         return self._estimate(self._only(len(self.groups) + feature))
 
     def _only(self, term: int) -> Floats:
-        return np.eye(1, len(self.terms), term)[0]
+        return np.eye(1, len(self.terms), term).ravel()
 
     def _estimate(self, contrast: Floats, origin: float = 0.0) -> Estimate:
         value = origin + ELO * float(contrast @ self.terms)
@@ -79,7 +79,7 @@ def bradley_terry(
     pulls, curvatures = weights * (won - chances), weights * chances * (1 - chances)
     information = _information(design, curvatures)
     jackknife = _jackknife(design, pulls, curvatures, information, tasks)
-    return Ratings(_groups(sides, pairs), terms, (np.linalg.inv(information), jackknife))
+    return Ratings(_groups(sides, pairs), terms, (np.linalg.inv(information).astype(float), jackknife))
 
 
 def _fit(design: Floats, won: Floats, weights: Floats) -> Floats:
@@ -114,7 +114,7 @@ def _information(design: Floats, curvatures: Floats) -> Floats:
 
 
 def _chances(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
 def _groups(sides: int, pairs: Positions) -> Positions:
