@@ -24,6 +24,8 @@ def caveats(results: Results, standings: Sequence[Standing], chosen: int) -> lis
         notes += _about_missing(results, columns[standing.name], standing)
         notes += _about_trials(columns[standing.name], standing)
         notes += _about_a_player(columns[standing.name], chosen)
+    if cut_off := [f"{each.truncated:,} of {each.name}'s" for each in standings if each.truncated]:
+        notes.append(f"Trials that hit the token limit are graded as they stand: {listed(cut_off)}.")
     notes += _about_prices(columns, standings)
     ranked = [columns[each.name] for each in standings if each.rank]
     return notes + list(_about_the_ranking(ranked, chosen, len(results.suite.tasks)))
@@ -96,8 +98,6 @@ def _about_trials(column: Column, standing: Standing) -> Iterator[str]:
             f"{name} has {counted(standing.hard_fails, 'hard fail')} and "
             f"{counted(standing.flagged, 'flagged trial')}. See why, as in: ownbench show {example}"
         )
-    if standing.truncated:
-        yield f"{name} hit the token limit in {counted(standing.truncated, 'trial')}, graded as they stand."
     if len(models := dict.fromkeys(each.model or "" for each in standing.served)) > 1:
         yield f"{name} was answered by more than one model: {', '.join(models)}. Use --fresh to start over."
     if standing.unmetered and standing.cost_usd is not None:
