@@ -2,9 +2,13 @@ import asyncio
 import contextlib
 import threading
 import time
+from functools import partial
 
 from playwright.sync_api import expect
 
+from ownbench.api.watching import pulse
+from ownbench.records import Mark, Reveal
+from ownbench.store import open_store
 from tests.support.browser import GUEST, OWNER
 from tests.support.pages import addresses, fetched, words
 from tests.support.project import add_up, sums
@@ -64,6 +68,20 @@ def test_a_killed_run_is_not_said_to_be_going(project, server, site):
         process.kill()
         process.wait()
         assert "Running a" not in words(site.link(OWNER))
+
+
+def test_only_entries_that_the_report_shows_make_it_out_of_date(project):
+    project.cli("run", project.write("sums.yaml", sums(1)), "-c", "reference")
+
+    def outdates(entry):
+        before = pulse(None)
+        with open_store(project.root / ".ownbench") as store:
+            store.journal.add([entry])
+        return pulse(None) != before
+
+    mark = partial(Mark, item="i", reviewer="ann", points={})
+    entries = mark(round="a"), Reveal(round="a"), mark(round="a"), mark(round="b")
+    assert [outdates(each) for each in entries] == [False, True, True, False]
 
 
 def test_the_report_notices_an_edited_suite(project, site):

@@ -7,7 +7,6 @@ from ownbench.errors import StoreError
 from ownbench.records import Reveal, Round
 from ownbench.review.passes import Visitor
 from ownbench.store import open_store
-from ownbench.store.revoking import forget_secret
 from ownbench.suites import Project
 
 
@@ -43,7 +42,7 @@ def revoke_links() -> bytes:
     """Every link stops working, on a server that is running too. It returns what signs the new ones."""
     with open_store(Project.find().store, create=True) as store:
         try:
-            forget_secret(store.folder)
+            store.forget_secret()
         except OSError as error:
             problem = f"the links were not revoked ({error.strerror}). Check the folder's permissions."
             raise StoreError(f"{store.folder}: {problem}") from None

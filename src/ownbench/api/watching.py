@@ -11,13 +11,11 @@ import numpy as np
 from ownbench import analysis
 from ownbench.api.reading import stored_runs
 from ownbench.errors import InputError
-from ownbench.records import Run, SuiteInfo, digest
+from ownbench.records import Run, SuiteInfo
+from ownbench.running.claims import runs_going
 from ownbench.store import Store, open_store
 from ownbench.store.runs import Stamp
 from ownbench.suites import Project
-
-_killed: set[str] = set()
-"""Looking holds a run's claim for an instant, which could turn away one that is starting. So look once."""
 
 
 class Pulse(NamedTuple):
@@ -27,6 +25,8 @@ class Pulse(NamedTuple):
     going: Sequence[Run] = ()
     edited: int = 0
     """When the suite's files last changed, which the report warns of."""
+    is_busy: bool = False
+    """Whether a run of any suite is going, so that the store keeps changing."""
 
 
 class Headway(NamedTuple):
@@ -55,7 +55,9 @@ def pulse(suite: str | None) -> Pulse:
             runs = stored_runs(project, store, suite)
         except InputError:
             return Pulse(None, stamp)
-        return Pulse(runs[-1].suite.name, stamp, _going(store, runs), _edited(project, runs[-1].suite))
+        info, going = runs[-1].suite, runs_going(store)
+    its_own = [run for run in going if run.suite.name == info.name]
+    return Pulse(info.name, stamp, its_own, _edited(project, info), bool(going))
 
 
 def require_suite(suite: str | None) -> None:
@@ -77,33 +79,18 @@ def stored_suites() -> list[StoredSuite]:
     with open_store(Project.find().store) as store:
         for run in store.runs.graded():
             by_name.setdefault(run.suite.name, []).append(run)
+        going = {run.suite.name for run in runs_going(store)}
         suites = [
             StoredSuite(
                 name,
                 len(runs),
                 [entrant.config.name for entrant in analysis.latest_entrants(runs)],
                 runs[-1].started,
-                bool(_going(store, runs)),
+                name in going,
             )
             for name, runs in by_name.items()
         ]
     return sorted(suites, key=lambda suite: suite.last_run, reverse=True)
-
-
-def _going(store: Store, runs: Sequence[Run]) -> list[Run]:
-    """A run with no ending was killed, unless its claim is held and no later run can be the holder."""
-    going: list[Run] = []
-    later: set[str] = set()
-    for run in reversed(runs):
-        claims = {entrant.fingerprint for entrant in run.entrants if run.attempts}
-        if claims and not run.ending and run.id not in _killed and later.isdisjoint(claims):
-            with store.claim(digest((run.suite.name, min(claims)))) as was_free:
-                if was_free:
-                    _killed.add(run.id)
-                else:
-                    going.insert(0, run)
-        later |= claims
-    return going
 
 
 def _edited(project: Project, suite: SuiteInfo) -> int:

@@ -1,7 +1,7 @@
 """One run, from its order to its report."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Protocol
 
@@ -13,8 +13,9 @@ from ownbench.errors import InputError
 from ownbench.graders import Tools, grader_for
 from ownbench.harnesses import HARNESSES, Harness, Services
 from ownbench.providers import Client, ClientPool
-from ownbench.records import Config, Ending, Run, Task, Transcript, digest
+from ownbench.records import Config, Ending, Run, Task, Transcript
 from ownbench.running.budgets import keep_back_for_judge, require_metering
+from ownbench.running.claims import alone
 from ownbench.running.planner import Order, manifest, stored_results
 from ownbench.running.recorder import Recorder
 from ownbench.running.sandboxes import sandboxes_for
@@ -32,23 +33,14 @@ class Watcher(Protocol):
 
 async def carry_out(store: Store, order: Order, watcher: Watcher) -> Results:
     """Everything that can be refused is refused before the first request."""
-    with _alone(store, order), contextlib.closing(Workspaces(order.sandbox, order.private)) as workspaces:
+    with (
+        alone(store, order.suite.info.name, order.configs),
+        contextlib.closing(Workspaces(order.sandbox, order.private)) as workspaces,
+    ):
         run = manifest(store, order)
         clients = ClientPool(order.budget, order.concurrency)
         async with contextlib.aclosing(clients):
             return await _work(store, order, run, clients, workspaces, watcher)
-
-
-@contextlib.contextmanager
-def _alone(store: Store, order: Order) -> Iterator[None]:
-    """Two runs of one configuration on one suite would each pay for the same trials."""
-    with contextlib.ExitStack() as claims:
-        for fingerprint, config in {config.fingerprint(): config for config in order.configs}.items():
-            if not claims.enter_context(store.claim(digest((order.suite.info.name, fingerprint)))):
-                raise InputError(
-                    f"{config.name} is already running on this suite. Wait for that run, or end it."
-                )
-        yield
 
 
 async def _work(

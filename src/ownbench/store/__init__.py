@@ -54,8 +54,14 @@ class Store:
     def secret(self) -> bytes:
         return database.secret(self.folder)
 
+    def forget_secret(self) -> None:
+        database.forget_secret(self.folder)
+
     def claim(self, name: str) -> contextlib.AbstractContextManager[bool]:
         return database.claim(self.folder, name)
+
+    def is_claimed(self, name: str) -> bool:
+        return database.is_claimed(self.folder, name)
 
 
 @contextlib.contextmanager

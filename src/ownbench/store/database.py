@@ -8,11 +8,13 @@ import sqlite3
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from ownbench.errors import StoreError, StoreFailure
 from ownbench.store.migrations import migrate
 
 _FILE = "store.db"
+_SECRET = "secret"
 _PATIENCE = 600
 """Seconds to wait for another writer. A paid trial may be waiting behind a large import."""
 
@@ -60,7 +62,7 @@ def _empty() -> sqlite3.Connection:
 
 def secret(folder: Path) -> bytes:
     """What signs this store's links. It lies beside the database, so that no export holds it."""
-    with open(folder / "secret", "a+b", opener=partial(os.open, mode=0o600)) as file:
+    with open(folder / _SECRET, "a+b", opener=partial(os.open, mode=0o600)) as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         file.seek(0)
         if not (held := file.read()):
@@ -69,16 +71,38 @@ def secret(folder: Path) -> bytes:
         return held
 
 
+def forget_secret(folder: Path) -> None:
+    """The next to ask for the secret makes a new one."""
+    (folder / _SECRET).unlink(missing_ok=True)
+
+
 @contextlib.contextmanager
 def claim(folder: Path, name: str) -> Iterator[bool]:
     """Whether this process alone holds `name`. The system lets go for a process that is killed."""
+    with contextlib.ExitStack() as holding:
+        with _turn_at_locks(folder) as locks:
+            is_ours = _take(holding.enter_context((locks / name).open("w")))
+        yield is_ours
+
+
+def is_claimed(folder: Path, name: str) -> bool:
+    with _turn_at_locks(folder) as locks, (locks / name).open("w") as lock:
+        return not _take(lock)
+
+
+@contextlib.contextmanager
+def _turn_at_locks(folder: Path) -> Iterator[Path]:
+    """Looking at a lock takes it for an instant. With turns, nobody mistakes that for a claim."""
     locks = folder / "locks"
     locks.mkdir(exist_ok=True)
-    with (locks / name).open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            held = False
-        else:
-            held = True
-        yield held
+    with (locks / ".turn").open("w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        yield locks
+
+
+def _take(lock: IO[str]) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -13,6 +13,7 @@ from ownbench.store.transactions import transaction
 
 _SELECT = "SELECT manifest, ending FROM runs LEFT JOIN endings ON endings.run = runs.id"
 _IS_PLAY = "json_extract(manifest, '$.command') = 'play'"
+_IS_REVEALED = "kind IN ('Mark', 'Reveal') AND topic IN (SELECT topic FROM journal WHERE kind = 'Reveal')"
 
 
 class Stamp(NamedTuple):
@@ -22,7 +23,8 @@ class Stamp(NamedTuple):
     endings: int
     trials: int
     grades: int
-    journal: int
+    reviews: int
+    """Of the journal, just the marks and reveals of revealed rounds, since no report shows the rest."""
 
 
 class Runs:
@@ -66,7 +68,8 @@ class Runs:
         return [_run(*row) for row in self._db.execute(query, (suite,))]
 
     def stamp(self) -> Stamp:
-        lasts = ", ".join(f"(SELECT coalesce(max(rowid), 0) FROM {table})" for table in Stamp._fields)
+        sources = "runs", "endings", "trials", "grades", f"journal WHERE {_IS_REVEALED}"
+        lasts = ", ".join(f"(SELECT coalesce(max(rowid), 0) FROM {rows})" for rows in sources)
         return Stamp(*self._db.execute(f"SELECT {lasts}").fetchone())
 
     def graded(self) -> list[Run]:

@@ -46,4 +46,4 @@ async def _edition(visit: Visit) -> _Edition | None:
         return _Edition(version, render("live_report.html", overview=found, going=going, **values).encode())
 
     key = "report", pulse.suite, visit.root
-    return (await visit.request.app[LATEST].get(key, version, build, may_lag=bool(pulse.going))).value
+    return (await visit.request.app[LATEST].get(key, version, build, may_lag=pulse.is_busy)).value

@@ -37,10 +37,10 @@ def _with_index(handler: Callable[[Visit, TrialIndex, float | None], Awaitable[w
         pulse = await asyncio.to_thread(watching.pulse, visit.suite)
         if pulse.suite is None:
             return await visit.page("welcome.html", suite=visit.suite)
-        build, stamp = partial(viewing.trial_index, pulse.suite), pulse.stamp._replace(journal=0)
+        build, stamp = partial(viewing.trial_index, pulse.suite), pulse.stamp._replace(reviews=0)
         latest = visit.request.app[LATEST]
-        built = await latest.get(("trials", pulse.suite, visit.root), stamp, build, may_lag=bool(pulse.going))
-        return await handler(visit, built.value, built.started if pulse.going else None)
+        built = await latest.get(("trials", pulse.suite, visit.root), stamp, build, may_lag=pulse.is_busy)
+        return await handler(visit, built.value, built.started if pulse.is_busy else None)
 
     return handle
 
@@ -61,10 +61,10 @@ async def trials(visit: Visit, index: TrialIndex, as_of: float | None) -> web.Re
     )
 
 
-@section.route("GET", "/tasks/{id:.+}")
+@section.route("GET", "/tasks/{id:(?s:.*)}")
 @_with_index
 async def task(visit: Visit, index: TrialIndex, as_of: float | None) -> web.Response:
-    found = viewing.task(index, visit.request.match_info["id"])
+    found = viewing.task(index, visit.request.match_info["id"] or visit.request.query.get("id", ""))
     search = _search({"task": found.id, "page": visit.request.query.get("page", "1")})
     listing = await asyncio.to_thread(viewing.find_trials, index, search)
     return await visit.page(
