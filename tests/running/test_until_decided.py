@@ -61,6 +61,19 @@ def test_a_clear_gap_stops_early_with_nothing_missing_and_says_what_was_saved(pr
     assert "likely too large" in lines[2]
 
 
+def test_with_a_third_configuration_there_is_one_verdict_and_the_stop_is_a_note(project, server, rivals):
+    rivals(30)
+    server.script = lambda each: "no" if each.model == "b" else add_up(each)
+    project.cli("run", "-c", "c")
+    project.cli(*UNTIL, "--concurrency", 1)
+    report = ownbench.report()
+
+    assert report.decision.winner == "a"
+    assert report.verdict[0].startswith("No clear winner")
+    assert "wins" not in " ".join(report.verdict)
+    assert any(note.endswith("For those two alone, see: ownbench compare a b") for note in report.notes)
+
+
 def test_it_keeps_its_seed_and_verdict_until_a_plain_run_completes_the_suite(project, server, rivals):
     rivals(100)
     server.script = lambda each: "no" if each.model == "b" and number(each) % 3 else add_up(each)

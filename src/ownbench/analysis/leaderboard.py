@@ -1,5 +1,6 @@
 """From results to the report."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from itertools import compress
 
@@ -57,6 +58,7 @@ def leaderboard(
             each if each.baseline else replace(each, horizon=time_horizons(columns[each.name]))
             for each in standings
         ]
+    verdict, on_the_stop = _verdict(decision, standings, headline(standings, columns))
     doubts = [doubt for run in results.sweeps if run.sweep for doubt in run.sweep.doubts]
     return Report(
         suite=results.suite.info.name,
@@ -71,7 +73,7 @@ def leaderboard(
         in_repositories=any(task.workspace for task in results.suite.tasks),
         interval_method=interval,
         grouped_by=field,
-        verdict=_verdict(decision, standings, headline(standings, columns)),
+        verdict=verdict,
         decision=decision,
         configs=standings,
         dynamic_points=dynamic,
@@ -80,6 +82,7 @@ def leaderboard(
         notes=[
             *dict.fromkeys([*warnings, *doubts]),
             *undated,
+            *on_the_stop,
             *caveats(results, standings, int(kept.sum())),
             *mismatches,
         ],
@@ -103,12 +106,21 @@ def narrowed(
     return written, repointed(written, tasks), dynamic
 
 
-def _verdict(decision: Decision | None, standings: Sequence[Standing], lead: list[str]) -> list[str]:
-    """The headline says no more than a decision, unless others are ranked too."""
+def _verdict(
+    decision: Decision | None, standings: Sequence[Standing], lead: list[str]
+) -> tuple[list[str], list[str]]:
+    """With its notes. A decision is about two, so it is the verdict only where no other is ranked."""
     if decision is None:
-        return lead
-    has_others = any(each.rank and each.name not in (decision.a, decision.b) for each in standings)
-    return [*lead, *decision.verdict] if has_others else decision.verdict
+        return lead, []
+    if all(each.name in (decision.a, decision.b) for each in standings if each.rank):
+        return decision.verdict, []
+    if decision.state != "stopped":
+        return lead, []
+    command = shlex.join(["ownbench", "compare", decision.a, decision.b])
+    return lead, [
+        f"{decision.a} and {decision.b} were stopped once they could be told apart, so the gap between them "
+        f"is likely too large. For those two alone, see: {command}"
+    ]
 
 
 def _rank(standing: Standing) -> tuple[bool, bool, float]:
