@@ -117,6 +117,27 @@ def test_nothing_private_is_in_a_page_with_history_and_a_sweep(project, server, 
     assert "PRIVATE prompt" in render("report.html", overview=overview(), root="/token")
 
 
+@pytest.mark.parametrize("factor", ["system", "template"])
+def test_swept_prompts_are_numbered_and_two_sweeps_stay_apart(project, server, factor):
+    project.configure(a=server.config())
+    for levels in (["PRIVATE {prompt}", "PRIVATE {prompt}!"], ["unset", "PRIVATE too {prompt}"]):
+        ownbench.run(sums(2), ["a"], sweep={factor: levels}, progress=False)
+    found = overview(to_send=True)
+
+    names = {each.name.removeprefix(f"a:{factor}=") for each in found.report.configs}
+    assert names == {"#1", "#2", "#3", "unset"}
+    assert {(e.against, e.level) for s in found.report.sweeps for e in s.effects} == {
+        ("#1", "#2"),
+        ("unset", "#3"),
+    }
+    assert "PRIVATE" not in repr(found)
+
+
+def test_a_misspelt_option_is_refused(project):
+    with pytest.raises(ownbench.InputError, match='Did you mean "filters"'):
+        ownbench.publish(html="report.html", filter="id=q0")
+
+
 def test_history_ends_at_the_run_that_is_asked_for_and_is_of_whole_suites_only(project):
     for version in "123":
         bot = {"function": lambda prompt: "1", "version": version}

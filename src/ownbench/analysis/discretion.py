@@ -14,13 +14,14 @@ from msgspec.structs import replace
 
 from ownbench.analysis.differences import Difference
 from ownbench.analysis.overview import Overview, TaskScores
-from ownbench.analysis.report import Against, Report
+from ownbench.analysis.report import Against, Effect, Report
 from ownbench.analysis.results import Results
 from ownbench.analysis.timelines import History
 from ownbench.records import Run
 from ownbench.store import Frame
 from ownbench.suites.project import is_there
 from ownbench.suites.secrets import without_keys
+from ownbench.suites.sweeps import UNSET
 from ownbench.text import excerpt
 
 T = TypeVar("T")
@@ -31,7 +32,7 @@ _OPEN_SETTINGS = frozenset(
     | {"effort", "temperature", "max_tokens", "tokens_per_point", "timeout"}
 )
 """A change in any other is named without its values, so a new setting is private until it is listed."""
-_PRIVATE_FACTORS = ("env", "base_url", "extra_body", "command", "mounts")
+_PRIVATE_FACTORS = ("system", "template", "env", "base_url", "extra_body", "command", "mounts")
 _URL = re.compile(r"\b([a-z][a-z0-9+.-]{0,20}://)(?:[^\s/]*@)?([^\s/?#,;]*)(?:\S*[^\s.,;:)])?", re.I)
 _PATH = re.compile(r"(?:(?<![\w.~…/)\]-])|(?<=\w/))/([^\s/,;:()]+)(?:/[^\s/,;:()]*[^\s/,;:().])+")
 _USUAL_ROOTS = ("home", "Users", "Volumes", "private", "mnt", "tmp")
@@ -57,7 +58,8 @@ def without_errors(results: Results) -> Results:
 def fit_to_send(overview: Overview, results: Results, runs: Sequence[Run]) -> Overview:
     """With titles in place of prompts, and with no path, secret or private setting in any name or note."""
     titles = {task.id: task.title for task in results.suite.tasks}
-    clean = cache(_Cleaner(runs).clean)
+    cleaner = _Cleaner(runs)
+    clean = cache(cleaner.clean)
 
     def mend(value: Any) -> Any:
         if isinstance(value, TaskScores):
@@ -67,6 +69,8 @@ def fit_to_send(overview: Overview, results: Results, runs: Sequence[Run]) -> Ov
             return replace(value, suite=_last_part(value.suite))
         if isinstance(value, Against):
             return replace(value, file=Path(value.file).name)
+        if isinstance(value, Effect):
+            return cleaner.numbered(value)
         if isinstance(value, Difference) and value.setting not in _OPEN_SETTINGS:
             return replace(value, a=None, b=None)
         return clean(value) if type(value) is str else value
@@ -90,24 +94,41 @@ def _throughout(whole: T, mend: Callable[[Any], Any]) -> T:
     return cast(T, value)
 
 
+def _level_numbers(runs: Sequence[Run]) -> dict[str, dict[str, str]]:
+    """For each private factor. The count goes on from sweep to sweep, since one page has all their levels."""
+    by_factor: dict[str, dict[str, str]] = {}
+    for factor in (factor for run in runs if run.sweep for factor in run.sweep.factors):
+        if factor.name in _PRIVATE_FACTORS:
+            numbers = by_factor.setdefault(factor.name, {UNSET: UNSET})
+            for level in factor.levels:
+                numbers.setdefault(level, f"#{len(numbers)}")
+    return by_factor
+
+
 class _Cleaner:
     """One name always becomes the same other, and two never become one."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        levels = {
-            (factor.name, level): f"#{number}"
-            for run in runs
-            for factor in (run.sweep.factors if run.sweep else ())
-            for number, level in enumerate(factor.levels, 1)
-            if factor.name in _PRIVATE_FACTORS
+        self._numbers = _level_numbers(runs)
+        self._settings = {
+            f"{factor}={level}": f"{factor}={number}"
+            for factor, numbers in self._numbers.items()
+            for level, number in numbers.items()
         }
-        self._longest_first = sorted(levels.items(), key=lambda each: -len(each[0][1]))
+        longest_first = sorted(self._settings, key=len, reverse=True)
+        self._any_setting = re.compile("|".join(map(re.escape, longest_first)))
         self._stand_ins: dict[str, str] = {}
         self._uses: Counter[str] = Counter()
 
+    def numbered(self, effect: Effect) -> Effect:
+        if not (numbers := self._numbers.get(effect.factor)):
+            return effect
+        winner = effect.winner and numbers[effect.winner]
+        return replace(effect, level=numbers[effect.level], against=numbers[effect.against], winner=winner)
+
     def clean(self, text: str) -> str:
-        for (factor, level), number in self._longest_first:
-            text = number if text == level else text.replace(f"{factor}={level}", f"{factor}={number}")
+        if self._settings:
+            text = self._any_setting.sub(lambda found: self._settings[found[0]], text)
         if "/" in text:
             text = _URL.sub(lambda url: self._stand_in(url[0], url[1] + url[2]), text)
             text = _PATH.sub(self._without_folders, text)

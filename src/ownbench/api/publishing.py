@@ -2,13 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from ownbench import analysis
 from ownbench.analysis import discretion, overviews
 from ownbench.analysis.overview import Overview
 from ownbench.api.reading import SuiteName, refuse_own_files, report_of, stored_results
-from ownbench.api.report_options import ReportOptions
+from ownbench.api.report_options import ReportOptions, view_of
 from ownbench.errors import InputError
 from ownbench.exchange.writing import drafting
 from ownbench.pages import render
@@ -24,13 +24,17 @@ _SIGNED_WITHIN = 1024
 
 
 def overview(
-    suite: SuiteName = None, *, run: str | None = None, to_send: bool = False, **options: Any
+    suite: SuiteName = None,
+    *,
+    run: str | None = None,
+    to_send: bool = False,
+    **options: Unpack[ReportOptions],
 ) -> Overview:
     """What report.html draws. `options` are those of `report`.
 
     Only with `to_send` is it free of prompts, the text of errors, paths and private settings.
     """
-    view = ReportOptions(**options).checked()
+    view = view_of(options)
     project = Project.find()
     with open_store(project.store) as store:
         results = stored_results(project, store, suite, run)
@@ -49,7 +53,14 @@ def overview(
     return discretion.fit_to_send(whole, results, runs) if to_send else whole
 
 
-def publish(suite: SuiteName = None, *, html: File = None, charts: File = None, **options: Any) -> list[Path]:
+def publish(
+    suite: SuiteName = None,
+    *,
+    html: File = None,
+    charts: File = None,
+    run: str | None = None,
+    **options: Unpack[ReportOptions],
+) -> list[Path]:
     """Write the report as one page that needs no network, its charts as SVG and PNG, or both.
 
     `html` is a file and `charts` a folder. `options` are those of `report`. It gives the files written.
@@ -59,7 +70,7 @@ def publish(suite: SuiteName = None, *, html: File = None, charts: File = None, 
         raise InputError("there is nothing to write. Give html, charts or both.")
     if page:
         _require_replaceable(page, page)
-    found = overview(suite, to_send=True, **options)
+    found = overview(suite, run=run, to_send=True, **options)
     files = {page: render("report.html", overview=found).encode()} if page else {}
     if folder:
         if folder == page or (is_there(folder) and not folder.is_dir()):

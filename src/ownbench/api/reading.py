@@ -1,13 +1,13 @@
 """Reading stored results."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Unpack
 
 from ownbench import analysis
 from ownbench.analysis import Report, Results, RunDetail, TaskDetail, TrialDetail, TrialLine
-from ownbench.api.report_options import ReportOptions, View
+from ownbench.api.report_options import ReportOptions, View, view_of
 from ownbench.errors import InputError
 from ownbench.records import Run, SuiteInfo, path_digest
 from ownbench.store import Store, open_store
@@ -16,50 +16,15 @@ from ownbench.suites import Configs, Project, suite_sources
 SuiteName = str | os.PathLike[str] | None
 
 
-def report(
-    suite: SuiteName = None,
-    *,
-    run: str | None = None,
-    by: str = "category",
-    interval: str = "beta",
-    tags: str | Sequence[str] = (),
-    categories: str | Sequence[str] = (),
-    filters: str | Sequence[str] = (),
-    since: str | date | None = None,
-    until: str | date | None = None,
-    ran_since: str | date | None = None,
-    ran_until: str | date | None = None,
-    points: str = "written",
-    strength: float | None = None,
-    horizon: bool = False,
-    against: str | os.PathLike[str] | None = None,
-    columns: Mapping[str, str] | None = None,
-    matches: Mapping[str, str] | None = None,
-) -> Report:
+def report(suite: SuiteName = None, *, run: str | None = None, **options: Unpack[ReportOptions]) -> Report:
     """The leaderboard of every configuration that has run on a suite, or on the suite last run.
 
     With `run`, it is that run's leaderboard: its configurations, tasks and answer keys as they were then.
     `tags` choose configurations. `categories`, `filters`, `since` and `until` choose tasks, and `ran_since`
     and `ran_until` choose trials. `columns` and `matches` say how to read the table named by `against`.
+    `by`, `interval`, `points`, `strength` and `horizon` are as the command takes them.
     """
-    options = ReportOptions(
-        by=by,
-        interval=interval,
-        tags=tags,
-        categories=categories,
-        filters=filters,
-        since=since,
-        until=until,
-        ran_since=ran_since,
-        ran_until=ran_until,
-        points=points,
-        strength=strength,
-        horizon=horizon,
-        against=against,
-        columns=columns,
-        matches=matches,
-    )
-    view = options.checked()
+    view = view_of(options)
     project = Project.find()
     with open_store(project.store) as store:
         results = stored_results(project, store, suite, run)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from ownbench import analysis
 from ownbench.analysis.public_board import PublicBoard
@@ -23,40 +23,54 @@ class View(NamedTuple):
     matches: Mapping[str, str] | None
 
 
-class ReportOptions(NamedTuple):
-    by: str = "category"
-    interval: str = "beta"
-    tags: str | Sequence[str] = ()
-    categories: str | Sequence[str] = ()
-    filters: str | Sequence[str] = ()
-    since: str | date | None = None
-    until: str | date | None = None
-    ran_since: str | date | None = None
-    ran_until: str | date | None = None
-    points: str = "written"
-    strength: float | None = None
-    horizon: bool = False
-    against: str | os.PathLike[str] | None = None
-    columns: Mapping[str, str] | None = None
-    matches: Mapping[str, str] | None = None
+class ReportOptions(TypedDict, total=False):
+    by: str
+    interval: str
+    tags: str | Sequence[str]
+    categories: str | Sequence[str]
+    filters: str | Sequence[str]
+    since: str | date | None
+    until: str | date | None
+    ran_since: str | date | None
+    ran_until: str | date | None
+    points: str
+    strength: float | None
+    horizon: bool
+    against: str | os.PathLike[str] | None
+    columns: Mapping[str, str] | None
+    matches: Mapping[str, str] | None
 
-    def checked(self) -> View:
-        if self.against is None and (self.columns or self.matches):
-            raise InputError("this is for a public leaderboard. Add --against FILE.", "--column or --match")
-        public = None if self.against is None else analysis.read_board(Path(self.against), self.columns or {})
-        dated = analysis.period(self.since, self.until)
-        ran = analysis.period(self.ran_since, self.ran_until, "--ran-")
-        filters = analysis.Filters(
-            tags=_several(self.tags),
-            categories=_several(self.categories),
-            tasks=_several(self.filters),
-            since=dated[0],
-            until=dated[1],
-            ran_since=ran[0],
-            ran_until=ran[1],
-        )
-        strength = _strength(self.points, self.strength)
-        return View(self.by, self.interval, filters, strength, self.horizon, public, self.matches)
+
+def view_of(given: ReportOptions) -> View:
+    known = ReportOptions.__annotations__
+    for name in sorted(given.keys() - known.keys()):
+        raise InputError(f'a report has no option "{name}". {suggestion(name, known)}')
+    against, columns, matches = given.get("against"), given.get("columns"), given.get("matches")
+    if against is None and (columns or matches):
+        raise InputError("this is for a public leaderboard. Add --against FILE.", "--column or --match")
+    return View(
+        by=given.get("by", "category"),
+        interval=given.get("interval", "beta"),
+        public=None if against is None else analysis.read_board(Path(against), columns or {}),
+        matches=matches,
+        filters=_filters(given),
+        strength=_strength(given.get("points", "written"), given.get("strength")),
+        horizon=given.get("horizon", False),
+    )
+
+
+def _filters(given: ReportOptions) -> analysis.Filters:
+    since, until = analysis.period(given.get("since"), given.get("until"))
+    ran_since, ran_until = analysis.period(given.get("ran_since"), given.get("ran_until"), "--ran-")
+    return analysis.Filters(
+        tags=_several(given.get("tags", ())),
+        categories=_several(given.get("categories", ())),
+        tasks=_several(given.get("filters", ())),
+        since=since,
+        until=until,
+        ran_since=ran_since,
+        ran_until=ran_until,
+    )
 
 
 def _several(given: str | Sequence[str]) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ FLAG = "--sweep"
 ATTEMPTS = 5
 """Enough to measure the noise between repeats."""
 
-_UNSET = "unset"
+UNSET = "unset"
 _MOST_COMBINATIONS = 256
 _LONGEST_NAME = 60
 
@@ -114,7 +114,7 @@ def _parsed(key: str, text: str) -> Any:
     except InputError:
         raise InputError(
             f"the levels of {key} cannot be read. Part them with commas, and put quotes around text that "
-            f"holds a comma, a colon or a brace, as in: {FLAG} 'system=\"Be brief, please.\",{_UNSET}'",
+            f"holds a comma, a colon or a brace, as in: {FLAG} 'system=\"Be brief, please.\",{UNSET}'",
             FLAG,
         ) from None
 
@@ -124,11 +124,11 @@ def _written(value: Any) -> str:
         return "{" + ", ".join(f"{key}: {_written(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_written, value))}]"
-    return _UNSET if value is None else as_text(value)
+    return UNSET if value is None else as_text(value)
 
 
 def _value(key: str, value: Any) -> Any:
-    if value == _UNSET:
+    if value == UNSET:
         return None
     if key == "route" and isinstance(value, str):
         return {"min_quantization": value} if value in get_args(Quantization) else {"only": [value]}
