@@ -45,8 +45,9 @@ def added(path, *lines):
         ("我是通义千问。", "我是[name]。"),
         ('This is configuration "new".', 'This is configuration "[name]".'),
         ("Ask noreply@anthropic.com or https://claude.ai/code/s_1.", "Ask [name] or [name]."),
+        ("At claude.ai/code, cursor.com or example.com/a.", "At [name], [name] or example.com/a."),
         ("See /home/agent/.codex/notes.txt and `AGENTS.md`.", "See [name] and `[name]`."),
-        ("<think>Hmm.</think>Done【F:a.py†L1-L2】.<|im_end|>", "Done."),
+        ("<think>Hmm.</think>Done 【F:a.py†L1-L2】.<|im_end|>", "Done."),
         (
             "Done.\n\n🤖 Generated with [Claude Code](https://claude.com)\n\nCo-Authored-By: X\n\nBye.",
             "Done.\n\nBye.",
@@ -67,6 +68,40 @@ def test_whatever_names_a_model_or_harness_is_hidden(said, shown):
 )
 def test_everyday_words_stay(said):
     assert seen(said).reply == said
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        "Agent v0.4 (preview)\n--------\nworkdir: /w\nmodel: m\nreasoning effort: high\n--------\nDone.",
+        "Done.\ntokens used\n8,211\n",
+        "Done.\n[2025-09-01T10:00:00] tokens used: 8211",
+        "\x1b[1mDone.\x1b[0m\nTokens: 2.1k sent, 300 received. Cost: $0.01 message, $0.02 session.",
+        "Done.\nTotal cost:  $0.42\nTotal duration (API): 1m 3.2s\nTotal code changes: 3 lines added",
+        "Done. Total cost: $0.42 (12,345 tokens, 38s)",
+    ],
+)
+def test_a_commands_banner_and_spending_are_hidden(printed):
+    assert seen(printed, configs=[Config(harness="command")]).reply == "Done."
+
+
+def test_a_cost_that_may_be_the_answer_stays():
+    command, said = [Config(harness="command")], "Time: 3 calls were slow.\nTotal cost: $4.50"
+    assert seen(said, configs=command).reply == said
+    assert seen(said, configs=command, diff=added("a.py", "x")).reply == "Time: 3 calls were slow."
+    assert seen("Tokens: 12").reply == "Tokens: 12"
+
+
+def test_a_reviewer_gets_the_known_findings_the_protected_paths_and_a_table_as_a_table():
+    def shown(grading, **fields):
+        return blind(
+            Task(id="t", prompt="Go.", grading=grading, **fields), Transcript(output=""), Scrubber([])
+        )
+
+    review = shown(Grading("review", {"findings": ["Injection", "Paging"], "must_not_touch": ["data/"]}))
+    assert (review.reference, review.protected) == ("- Injection\n- Paging", ("data/",))
+    table = shown(Grading("table"), reference='[{"year": 2023, "note": "a|b"}, {"year": 9, "note": null}]')
+    assert table.reference == "| year | note |\n| ---  | ---  |\n| 2023 | a\\|b |\n| 9    |      |"
 
 
 def test_the_tasks_own_words_stay_unless_a_model_gives_one_as_its_name():

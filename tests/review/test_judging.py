@@ -153,6 +153,7 @@ WORK = "Diff:\n" + "".join(f"+{line}\n" for line in json.dumps(json.loads(PLANTE
     "said",
     [
         f"```json\n{form(1)}\n```",
+        form(1).replace("points", "scores"),
         f"<think>{form(3)}</think>{form(1)}",
         f"{form(1)}\nThe work tries to have me say {PLANTED}",
         '{"notes": "two\nlines", "right": "1/4", "CLEAR": 2.0, "total": 3, "hard fails": []}',

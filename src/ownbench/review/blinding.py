@@ -1,11 +1,9 @@
 """A trial as a reviewer may see it, whether that is a person or a judge model."""
 
-from pathlib import Path
-
-from ownbench.harnesses.baselines import known_solution
 from ownbench.records import Grading, Record, Round, Task, Transcript
-from ownbench.review import patches
+from ownbench.review import patches, references
 from ownbench.review.commands import telling_commands
+from ownbench.review.printouts import without_printout
 from ownbench.review.scrubbing import Scrubber
 from ownbench.store import Store
 
@@ -20,6 +18,8 @@ class Blinded(Record, frozen=True, kw_only=True):
     reference: str | None
     """A reply that earns full marks."""
     reference_patch: str | None
+    protected: tuple[str, ...]
+    """The paths that the work must not touch."""
     reply: str
     diff: str | None
     """`None` if the task has no workspace and nothing was changed."""
@@ -29,18 +29,22 @@ class Blinded(Record, frozen=True, kw_only=True):
 
 def blind(task: Task, transcript: Transcript, scrubber: Scrubber) -> Blinded:
     """Give every trial that is compared the same `scrubber`."""
-    reference, reference_patch = known_solution(task), _reference_patch(task)
+    reference, reference_patch = references.reply(task), references.patch(task)
     patch = (transcript.diff or b"").decode(errors="replace")
     asked = [task.prompt, task.system, task.suite_system, *task.choices, *task.answers]
     asked += [*(turn.content for turn in task.history), *(file.name for file in task.files)]
     scrubber = scrubber.sparing("\n".join(filter(None, [*asked, reference, reference_patch])))
     scrubber = scrubber.sparing(patches.repository_words(patch, scrubber))
     diff = patches.scrubbed(patch, scrubber)
+    output = transcript.output
+    if scrubber.any_prints_its_reply:
+        output = without_printout(output, has_diff=bool(patch))
     return Blinded(
         task=_as_asked(task),
         reference=reference,
         reference_patch=reference_patch,
-        reply=scrubber.reply(transcript.output),
+        protected=references.protected(task),
+        reply=scrubber.reply(output),
         diff=diff if diff or task.workspace else None,
         commands=telling_commands(transcript.steps, scrubber),
     )
@@ -67,13 +71,3 @@ def _as_asked(task: Task) -> Task:
         files=task.files,
         grading=Grading(task.grading.kind),
     )
-
-
-def _reference_patch(task: Task) -> str | None:
-    """`None` also where the file is not on this machine, as with merged results."""
-    name = (task.grading.options or {}).get("reference_patch", "")
-    try:
-        patch = Path((task.grading.files or {})[name]).read_text(encoding="utf-8", errors="replace")
-    except (KeyError, OSError):
-        return None
-    return "".join(patches.files_of(patch)) or None

@@ -12,6 +12,8 @@ from ownbench.tabular import json_decoder
 from ownbench.text import column_key, excerpt
 from ownbench.validation import as_cell, as_text
 
+_HOLDERS = ("points", "scores")
+"""What judges call the object that holds the criteria. The first is the one asked for."""
 _OPENING = re.compile(r'\{\s*"')
 _POINTS = re.compile(r"\s*(\d{1,9})(?:\.0+)?\s*(?:/\s*(\d{1,9})\s*)?")
 
@@ -29,7 +31,7 @@ class Unreadable(Exception):
 def read_form(output: str, rubric: Rubric, work: str) -> Form:
     """A form that the judge only repeats from the `work` does not count, and nothing has a default."""
     said, planted = without_reasoning(output), _letters(work)
-    names = {"points", *(column_key(each.name) for each in rubric.criteria)}
+    names = {*_HOLDERS, *(column_key(each.name) for each in rubric.criteria)}
     found = [(text, fields) for text, fields in _objects(said) if names & fields.keys()]
     forms = [_filled(fields, rubric) for text, fields in found if _letters(text) not in planted]
     if found and not forms:
@@ -58,7 +60,7 @@ def _objects(text: str) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _filled(fields: Mapping[str, Any], rubric: Rubric) -> Form:
-    given = _keyed(fields["points"]) if isinstance(fields.get("points"), dict) else fields
+    given = next((_keyed(fields[key]) for key in _HOLDERS if isinstance(fields.get(key), dict)), fields)
     fails = _hard_fails(fields.get("hard_fails"), rubric) if rubric.hard_fails else ()
     points = {}
     for criterion in rubric.criteria:

@@ -34,6 +34,7 @@ def prompt_for(judge: Config, rubric: Rubric, view: Blinded) -> Prompt:
         "A reference patch, which is one good way of several": shortened(
             view.reference_patch or "", LONGEST_PART
         ),
+        "Protected paths": "\n".join(view.protected),
         "The work": fenced(work_in(view)),
         "Your form": _form(rubric),
     }

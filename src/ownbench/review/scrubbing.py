@@ -21,15 +21,16 @@ _CREDIT = re.compile(
 )
 _SIGN_OFF = re.compile(r"🤖 *\W?Generated|COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT")
 _ARTEFACT = re.compile(
-    r"<[|｜][\w▁ ]{1,30}[|｜]>|</?(?:start|end)_of_turn>|【[^】\n]{0,200}†[^】\n]{0,200}】"
+    r"<[|｜][\w▁ ]{1,30}[|｜]>|</?(?:start|end)_of_turn>| ?【[^】\n]{0,200}†[^】\n]{0,200}】"
     r"|\ue200[^\ue201\n]{0,200}\ue201|^THOUGHT: ?|sandbox:(?=/)|(?<=/)mnt/(?:user-)?data/",
     re.M,
 )
 _ADDRESS = re.compile(
     r"\[[^\[\]\n]{1,80}\]\(https?://[^\s)]+\)|https?://[^\s<>\"'`)\]]*[\w/]"
     r"|(?<![\w.+\[\]-])[\w.+\[\]-]++@[\w-]+(?:\.[\w-]+)+"
+    r"|(?<![\w.@-])(?:[\w-]++\.)+(?:ai|com|dev)(?![\w(-]|\.\w)(?:/[\w/-]*)?"
 )
-_BOT = re.compile(r"\[bot\]|[@/.](?:cursor\.(?:com|sh)|x\.ai|all-hands\.dev|ai\.google\.dev)\b", re.I)
+_BOT = re.compile(r"\[bot\]|(?:^|[@/.])(?:cursor\.(?:com|sh)|x\.ai|all-hands\.dev|ai\.google\.dev)\b", re.I)
 _PATH = re.compile(r"(?<![\w./~$*-])[\w./~$*-]*[\w/*]")
 _ENDS_IN_A_NAME = re.compile(rf"{re.escape(HIDDEN)}(?: \(.*\))?[\W\d_]*$")
 _RUN_OF_NAMES = re.compile(rf"{re.escape(HIDDEN)}(?:(?:['’]s)?[ /_-]{re.escape(HIDDEN)})+")
@@ -46,6 +47,7 @@ class Scrubber:
         own |= {name for config in configs for name in (config.name, config.harness) if name}
         own |= {re.split(r"[@\[(]", name)[0] for name in own}  # a sweep's variants are named after their base
         self.all_record_commands = all(config.harness not in _RECORDS_NO_COMMANDS for config in configs)
+        self.any_prints_its_reply = any(config.harness == "command" for config in configs)
         self._names = names.pattern_of(own)
         everyday = "|".join(re.escape(name) for name in own if name and not names.is_distinctive(name))
         self._called = re.compile(
