@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+import ownbench
 from tests.support.marking import FULL_MARKS, Panel, change, page_data
 from tests.support.project import sums
 
@@ -51,6 +52,20 @@ def test_scores_imported_after_the_reveal_are_marked_unless_made_before_it(proje
     project.cli("review", "import", download(project, panel, "ann.json", *early, *late))
     revealed = project.json("review", "reveal")["items"]
     assert {each["item"]: each["after_reveal"] for each in revealed} == {items[0]: [], items[1]: ["ann"]}
+    assert sorted(each["rubric"]["imported_late"] for each in project.json("report")["configs"]) == [0, 1]
+    assert "blind only by the reviewer's clock: 1 form." in ownbench.report().to_markdown()
+
+
+def test_a_round_can_be_scripted_from_python(project, panel):
+    made = ownbench.new_round(reviewers=["cy", "di"])
+    assert "default rubric is written for changes to code" in made.notes[0]
+    assert ownbench.export_packet(out="mine.html", reviewer="cy").items == 2
+    item = next(iter(page_data((project.root / "mine.html").read_text())["queue"]["items"]))
+    project.write("typed.csv", f"{HEADER}{item},cy,4,2,2,1,1,,\n{item},di,0,0,0,1,1,,\n")
+    ownbench.import_scores("typed.csv")
+    assert [each.item for each in ownbench.discuss_round().disputes] == [item]
+    assert ownbench.round_status().revealed is None
+    assert [each.mean for each in ownbench.reveal_round(made.round).items if each.item == item] == [6]
 
 
 def test_scores_can_be_typed_into_a_table(project, panel, items):

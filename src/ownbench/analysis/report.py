@@ -128,6 +128,8 @@ class RubricScore(Part, frozen=True, kw_only=True):
     """Trials with a score that was first given, or was changed, after the reveal."""
     blind_mean: float | None
     """What the mean was at the reveal."""
+    imported_late: int
+    """Forms that came in after the reveal, and count as blind by their reviewers' clocks."""
     hard_fails: int
     """Trials in which any reviewer saw one."""
     hard_fail_kinds: dict[str, int]

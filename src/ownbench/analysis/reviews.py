@@ -17,6 +17,8 @@ class Opinion(NamedTuple):
     """As it stood at the reveal. `None` if the form was not finished by then."""
     after_reveal: bool
     """Its points or hard fails were first given, or were changed, after the reveal."""
+    imported_late: bool
+    """Only its reviewer's clock says that the blind total came before the reveal."""
 
 
 class Review(NamedTuple):
@@ -92,8 +94,18 @@ def _opinion(history: Sequence[Mark], rubric: Rubric, reveal: Reveal | None) -> 
     """Emptying a form after the reveal does not withdraw the blind score."""
     early = [m for m in history if not m.after_reveal and (reveal is None or m.written <= reveal.written)]
     blind = early[-1] if early and early[-1].total(rubric) is not None else None
+    witnessed = next((mark for mark in reversed(early) if not mark.imported_late), None)
     for mark in filter(None, (history[-1], blind)):
         if (total := mark.total(rubric)) is not None:
-            is_same = blind and (blind.points, set(blind.hard_fails)) == (mark.points, set(mark.hard_fails))
-            return Opinion(mark, total, blind.total(rubric) if blind else None, not is_same)
+            return Opinion(
+                mark,
+                total,
+                blind_total=blind.total(rubric) if blind else None,
+                after_reveal=not _scores_alike(mark, blind),
+                imported_late=blind is not None and not _scores_alike(blind, witnessed),
+            )
     return None
+
+
+def _scores_alike(mark: Mark, other: Mark | None) -> bool:
+    return other is not None and (mark.points, set(mark.hard_fails)) == (other.points, set(other.hard_fails))

@@ -82,6 +82,7 @@ def rubric_score(reviews: Sequence[Review], total: int | None) -> RubricScore:
         trials=len(reviews),
         after_reveal=sum(review.after_reveal for review in reviews),
         blind_mean=None if blind is None else _rounded(blind * out_of),
+        imported_late=sum(opinion.imported_late for review in reviews for opinion in review.opinions),
         hard_fails=sum(review.hard_fail for review in reviews),
         hard_fail_kinds=dict(Counter(fail for review in reviews for fail in _hard_fails(review))),
         interventions=_mean(reviews, lambda review: review.interventions),

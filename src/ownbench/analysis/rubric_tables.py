@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ownbench.analysis.formats import UNKNOWN, plain_number
 from ownbench.analysis.parts import Table
 from ownbench.analysis.report import RubricScore
+from ownbench.text import counted
 
 LATE = "*"
 
@@ -36,6 +37,10 @@ def rubric_table(scores: Mapping[str, RubricScore], judge: str | None) -> Table:
     remarks = []
     if late := [f"{name} has {each.after_reveal:,}" for name, each in scores.items() if each.after_reveal]:
         remarks.append(f"{LATE} With trials scored or changed after the reveal: {', '.join(late)}.")
+    if imported := sum(each.imported_late for each in scores.values()):
+        remarks.append(
+            f"Imported after the reveal, and blind only by the reviewer's clock: {counted(imported, 'form')}."
+        )
     if any(each.mixed_totals for each in scores.values()):
         remarks.append("The rubrics have different totals, so each score counts as a percentage of its own.")
     rows = list(zip(scores, *columns.values(), strict=True))

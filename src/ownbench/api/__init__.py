@@ -11,11 +11,13 @@ from ownbench.api.exchanging import export, import_results
 from ownbench.api.gating import gate, history
 from ownbench.api.impressions import add_vibe, remove_vibe, vibes
 from ownbench.api.judging import judge_round, label_agreement, round_agreement
+from ownbench.api.packets import export_packet, import_scores
 from ownbench.api.planning import plan
 from ownbench.api.publishing import publish
 from ownbench.api.reading import report, runs, show, trials
 from ownbench.api.recording import record
 from ownbench.api.redacting import redact
+from ownbench.api.reviewing import discuss_round, new_round, reveal_round, round_status
 from ownbench.api.running import audit, estimate, grade, run, run_async
 from ownbench.api.voting import arena
 from ownbench.curation.checking import Check
@@ -24,7 +26,10 @@ from ownbench.curation.redaction import Redaction
 from ownbench.exchange import Export
 from ownbench.exchange.importing import Import
 from ownbench.records import Task
+from ownbench.review.disputes import Discussion
+from ownbench.review.progress import RoundStatus
 from ownbench.review.ratings import Arena
+from ownbench.review.revealed import RevealedRound
 from ownbench.review.vibes import Vibes
 from ownbench.running import Estimate
 
@@ -33,6 +38,7 @@ __all__ = [
     "Audit",
     "Check",
     "Comparison",
+    "Discussion",
     "Estimate",
     "Export",
     "Gate",
@@ -42,6 +48,8 @@ __all__ = [
     "Plan",
     "Redaction",
     "Report",
+    "RevealedRound",
+    "RoundStatus",
     "Standing",
     "Task",
     "TrialLine",
@@ -51,23 +59,29 @@ __all__ = [
     "audit",
     "check",
     "compare",
+    "discuss_round",
     "estimate",
     "export",
+    "export_packet",
     "gate",
     "grade",
     "history",
     "import_results",
+    "import_scores",
     "import_tests",
     "judge_round",
     "label_agreement",
     "mine",
+    "new_round",
     "plan",
     "publish",
     "record",
     "redact",
     "remove_vibe",
     "report",
+    "reveal_round",
     "round_agreement",
+    "round_status",
     "run",
     "run_async",
     "runs",

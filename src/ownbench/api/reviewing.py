@@ -66,7 +66,7 @@ def new_round(
         )
         made = rounds.new_round(results.run, drawn, names, rubric_of, disputes.checked_gap(gap))
         store.journal.add([made])
-        return progress.status(store, made, host, port, _doubts(drawn))
+        return progress.status(store, made, host, port, _doubts(drawn, made))
 
 
 def round_status(round: str | None = None, *, host: str = USUAL_HOST, port: int = USUAL_PORT) -> RoundStatus:
@@ -81,7 +81,7 @@ def all_rounds(*, host: str = USUAL_HOST, port: int = USUAL_PORT) -> list[RoundS
         return [progress.status(store, each, host, port) for each in reversed(store.journal.all(Round))]
 
 
-def discuss(round: str | None = None, *, gap: float | None = None) -> Discussion:
+def discuss_round(round: str | None = None, *, gap: float | None = None) -> Discussion:
     """The items that reviewers disagree on, under their blind ids. `gap` is the round's own unless given."""
     with open_store(Project.find().store) as store:
         return disputes.discussion(store, rounds.find_round(store, round), gap)
@@ -96,15 +96,20 @@ def blinded_item(round: str, item: str) -> Blinded:
         return blind(task, store.trials.transcript(wanted.trial), scrubber_of(store, found))
 
 
-def reveal(round: str | None = None) -> RevealedRound:
+def reveal_round(round: str | None = None) -> RevealedRound:
     """Unblind a round for good, and give its results as they now stand."""
     with open_store(Project.find().store) as store:
         found = rounds.find_round(store, round)
         return unblinding.unblinded(store, found, rounds.reveal(store, found))
 
 
-def _doubts(drawn: sampling.Sample) -> list[str]:
+def _doubts(drawn: sampling.Sample, made: Round) -> list[str]:
     notes = []
+    if made.rubrics == (rubrics.shipped(),) and not any(task.workspace for task, _ in drawn.trials):
+        notes.append(
+            "The default rubric is written for changes to code, and no task here is in a repository. "
+            "For criteria that fit, start another round with --rubric FILE."
+        )
     if drawn.untried:
         untried = f"{counted(drawn.untried, 'task')} that only some configurations have tried"
         notes.append(f"Left out: {untried}. Run the others on them, or choose configurations with -c NAME.")

@@ -72,6 +72,8 @@ class Mark(Entry, frozen=True, kw_only=True):
     cost_usd: float | None = None
     after_reveal: bool = False
     """It is known to have been made after the reveal, whatever `written` says."""
+    imported_late: bool = False
+    """It came in after the reveal, from a file that dates it before."""
 
     @property
     def topic(self) -> str:

@@ -100,7 +100,13 @@ class Forms:
         when = time.time() if source == "page" else min(made, time.time())
         is_late = self._reveal is not None and (source == "page" or when > self._reveal.written)
         written = max(when, mark.written + _TICK, self._round.written)
-        kept = replace(mark, id=new_id(), written=written, after_reveal=mark.after_reveal or is_late)
+        kept = replace(
+            mark,
+            id=new_id(),
+            written=written,
+            after_reveal=mark.after_reveal or is_late,
+            imported_late=self._reveal is not None and not is_late,
+        )
         self._store.journal.add([kept])
         return kept
 

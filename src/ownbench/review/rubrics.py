@@ -15,6 +15,10 @@ def read_rubric(path: Path, name: str) -> Rubric:
     return parse_rubric(read_text(path, name), name)
 
 
+def shipped() -> Rubric:
+    return read_rubric(SHIPPED_RUBRIC, DEFAULT_RUBRIC.as_posix())
+
+
 def named(project: Project, path: Path) -> Path:
     """The shipped rubric stands in for a project's default that is not there."""
     is_absent_default = project.name_of(path) == DEFAULT_RUBRIC.as_posix() and not path.exists()

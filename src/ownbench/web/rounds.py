@@ -24,8 +24,8 @@ async def one_round(visit: Visit) -> web.Response:
     return await visit.page(
         "round.html",
         round=status,
-        discussion=await asyncio.to_thread(reviewing.discuss, status.round),
-        results=await asyncio.to_thread(reviewing.reveal, status.round) if status.revealed else None,
+        discussion=await asyncio.to_thread(reviewing.discuss_round, status.round),
+        results=await asyncio.to_thread(reviewing.reveal_round, status.round) if status.revealed else None,
     )
 
 
@@ -38,5 +38,5 @@ async def one_item(visit: Visit) -> web.Response:
 
 @section.route("POST", "/rounds/{round}/reveal")
 async def reveal(visit: Visit) -> web.Response:
-    revealed = await asyncio.to_thread(reviewing.reveal, visit.request.match_info["round"])
+    revealed = await asyncio.to_thread(reviewing.reveal_round, visit.request.match_info["round"])
     return as_json({"revealed": revealed.revealed})

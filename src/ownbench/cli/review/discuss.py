@@ -17,4 +17,4 @@ def discuss(round: str | None, gap: float | None, form: str) -> None:
     """
     from ownbench.api import reviewing
 
-    print_document(reviewing.discuss(round, gap=gap), form)
+    print_document(reviewing.discuss_round(round, gap=gap), form)

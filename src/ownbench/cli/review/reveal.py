@@ -23,4 +23,4 @@ def reveal(round: str | None, yes: bool, form: str) -> None:
     if status.unfinished and not status.revealed and not yes and sys.stdin.isatty():
         question = f"Still unfinished: {counted(status.unfinished, 'form')}. Reveal for good?"
         click.confirm(question, abort=True, err=True)
-    print_document(reviewing.reveal(status.round), form)
+    print_document(reviewing.reveal_round(status.round), form)
