@@ -1,4 +1,6 @@
+import re
 from urllib.error import HTTPError
+from urllib.parse import urljoin
 from urllib.request import Request, urlopen
 
 import pytest
@@ -6,7 +8,10 @@ from playwright.sync_api import expect
 
 from ownbench.review.passes import Visitor
 from tests.support.browser import GUEST, OWNER
-from tests.support.rounds import by_config, only, run_models, score
+from tests.support.marking import fetch
+from tests.support.pictures import saved, sheet
+from tests.support.project import sums
+from tests.support.rounds import by_config, last_round, only, run_models, score
 
 
 def test_the_owner_sees_disputes_blind_and_is_warned_before_the_reveal(project, server, site, browser):
@@ -31,6 +36,17 @@ def test_the_owner_sees_disputes_blind_and_is_warned_before_the_reveal(project, 
     tab.click("#ask")
     tab.click("#reveal")
     expect(tab.locator(".verdict")).to_contain_text("alpha leads beta by 3.25 points of 10")
+
+
+def test_the_owner_sees_an_item_with_its_tasks_files(project, server, site):
+    project.write("evals/tasks/sheet.png", saved(sheet()))
+    project.write("evals/tasks/legend.txt", "Red means damp.")
+    run_models(project, server, sums(1, files=["sheet.png", "legend.txt"]))
+    made = project.json("review", "new")["round"]
+    link = f"{site.link(OWNER)}rounds/{made}/{last_round(project).items[0].id}"
+    page = fetch(link)
+    assert "Red means damp." in page
+    assert "image/png" in fetch(urljoin(link, re.search(r'<img src="(/[^"]+)', page)[1]))
 
 
 def test_only_the_owner_opens_a_round_or_reveals_it(project, server, site):

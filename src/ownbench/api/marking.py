@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
-from ownbench.api.viewing import picture_page
 from ownbench.errors import InputError
-from ownbench.records import Attachment, Record, Round, Task
+from ownbench.records import Record, Round, Task
 from ownbench.review import rounds
-from ownbench.review.blinding import Blinded, blind, scrubber_of
+from ownbench.review.blinding import Blinded, views
 from ownbench.review.forms import Change, Forms
 from ownbench.review.passes import Visitor
 from ownbench.review.queues import Queue, queue_of, to_discuss
@@ -28,12 +27,6 @@ class Held(Record, frozen=True):
     """Pages set their clocks by it, so that two machines agree on which change came later."""
 
 
-class TextFile(NamedTuple):
-    name: str
-    text: str | None
-    """`None` if the file has changed or gone."""
-
-
 def queue(visitor: Visitor) -> tuple[Queue, Held]:
     with open_store(Project.find().store) as store:
         round, reviewer = _seat(store, visitor)
@@ -43,19 +36,15 @@ def queue(visitor: Visitor) -> tuple[Queue, Held]:
 def item(visitor: Visitor, item_id: str) -> Blinded:
     with open_store(Project.find().store) as store:
         round, _ = _seat(store, visitor)
-        found = rounds.find_item(round, item_id)
-        task = rounds.tasks_of(store, round)[found.task]
-        return blind(task, store.trials.transcript(found.trial), scrubber_of(store, round))
+        ((_, seen),) = views(store, round, [rounds.find_item(round, item_id)])
+    return seen
 
 
-def item_picture(visitor: Visitor, item_id: str, file: int, page: int) -> tuple[str, bytes]:
-    """`file` is a position among the task's."""
+def task(visitor: Visitor, item_id: str) -> Task:
+    """For its files alone: the rest is not for a reviewer."""
     with open_store(Project.find().store) as store:
         round, _ = _seat(store, visitor)
-        files = rounds.tasks_of(store, round)[rounds.find_item(round, item_id).task].files
-    if file >= len(files):
-        raise InputError("this task has no such file. Reload the page.")
-    return picture_page(files[file], page)
+        return rounds.tasks_of(store, round)[rounds.find_item(round, item_id).task]
 
 
 def save(visitor: Visitor, changes: Sequence[Change]) -> Held:
@@ -79,23 +68,6 @@ def held(store: Store, round: Round, reviewer: str) -> Held:
 def for_script(queue: Queue, held: Held) -> Any:
     """As plain JSON data, for the page's script."""
     return msgspec.to_builtins({"queue": queue, "held": held})
-
-
-def text_files(task: Task) -> list[TextFile]:
-    return [TextFile(file.name, _text(file)) for file in task.files if file.is_text]
-
-
-def page_name(file: Attachment, page: int) -> str:
-    return f"{file.name}, page {page + 1}" if len(file.sizes) > 1 else file.name
-
-
-def _text(file: Attachment) -> str | None:
-    from ownbench.media.cleaning import text_of
-
-    try:
-        return text_of(file)
-    except (OSError, InputError):
-        return None
 
 
 def _seat(store: Store, visitor: Visitor) -> tuple[Round, str]:

@@ -1,21 +1,17 @@
 """Reviewing offline: the packet that goes out, and the scores that come back."""
 
-import base64
 import os
 from collections import Counter
-from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from ownbench.analysis.parts import Document, Page, Part, Table
-from ownbench.api import marking
+from ownbench.api import marking, task_files
 from ownbench.api.reading import refuse_own_files
-from ownbench.api.viewing import picture
 from ownbench.errors import InputError
 from ownbench.exchange.writing import replacing
-from ownbench.records import Task
 from ownbench.review import rounds
-from ownbench.review.blinding import blind, scrubber_of
+from ownbench.review.blinding import views
 from ownbench.review.forms import Fate, Forms
 from ownbench.review.progress import RoundStatus
 from ownbench.review.queues import queue_of
@@ -92,10 +88,9 @@ def export_packet(
     with open_store(Project.find().store) as store:
         found = rounds.find_round(store, round)
         names = list(found.reviewers) if reviewer is None else [seat_of(found, reviewer, "--reviewer")]
-        tasks, scrubber = rounds.tasks_of(store, found), scrubber_of(store, found)
+        tasks = rounds.tasks_of(store, found)
         items = {
-            item.id: blind(tasks[item.task], store.trials.transcript(item.trial), scrubber)
-            for item in sorted(found.items, key=lambda item: item.id)
+            item.id: seen for item, seen in views(store, found, sorted(found.items, key=lambda item: item.id))
         }
         # A file that several people open must not show them each other's scores.
         held = marking.held(store, found, names[0] if len(names) == 1 else "")
@@ -106,7 +101,7 @@ def export_packet(
         queue=queue,
         data=marking.for_script(queue, held),
         items=items,
-        tasks=[(task, _pictures(task, notes), marking.text_files(task)) for _, task in sorted(asked.items())],
+        tasks=[(task, task_files.embedded(task, notes)) for _, task in sorted(asked.items())],
     )
     with replacing(target) as file:
         file.write(html)
@@ -147,15 +142,3 @@ def _counted(file: str, reviewer: str, fates: Counter[Fate]) -> ImportedForms:
         known=fates["known"],
         outdated=fates["outdated"],
     )
-
-
-def _pictures(task: Task, notes: list[str]) -> Sequence[tuple[str, str]]:
-    shown = []
-    for file in task.files:
-        try:
-            for page, (media_type, data) in enumerate(picture(file)):
-                address = f"data:{media_type};base64,{base64.b64encode(data).decode()}"
-                shown.append((marking.page_name(file, page), address))
-        except InputError as error:
-            notes.append(f"Left out of task {task.id}: {error}")
-    return shown

@@ -12,7 +12,7 @@ from ownbench.errors import InputError
 from ownbench.records import Round, Rubric, Task
 from ownbench.records.review import USUAL_GAP
 from ownbench.review import disputes, progress, rounds, rubrics, sampling, unblinding
-from ownbench.review.blinding import Blinded, blind, scrubber_of
+from ownbench.review.blinding import Blinded, views
 from ownbench.review.disputes import Discussion
 from ownbench.review.passes import USUAL_HOST, USUAL_PORT
 from ownbench.review.progress import RoundStatus
@@ -91,9 +91,8 @@ def blinded_item(round: str, item: str) -> Blinded:
     """As its reviewers see it."""
     with open_store(Project.find().store) as store:
         found = rounds.find_round(store, round)
-        wanted = rounds.find_item(found, item)
-        task = rounds.tasks_of(store, found)[wanted.task]
-        return blind(task, store.trials.transcript(wanted.trial), scrubber_of(store, found))
+        ((_, seen),) = views(store, found, [rounds.find_item(found, item)])
+    return seen
 
 
 def reveal_round(round: str | None = None) -> RevealedRound:

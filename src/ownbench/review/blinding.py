@@ -1,13 +1,16 @@
 """A trial as a reviewer may see it, whether that is a person or a judge model."""
 
-from ownbench.records import Grading, Record, Round, Task, Transcript
+from collections.abc import Iterable, Iterator
+
+from ownbench.records import Grading, Item, Record, Round, Task, Transcript
 from ownbench.review import patches, references
 from ownbench.review.commands import telling_commands
 from ownbench.review.printouts import without_printout
+from ownbench.review.rounds import tasks_of
 from ownbench.review.scrubbing import Scrubber
 from ownbench.store import Store
 
-__all__ = ["Blinded", "Scrubber", "blind", "scrubber_of"]
+__all__ = ["Blinded", "Scrubber", "blind", "views"]
 
 
 class Blinded(Record, frozen=True, kw_only=True):
@@ -50,7 +53,13 @@ def blind(task: Task, transcript: Transcript, scrubber: Scrubber) -> Blinded:
     )
 
 
-def scrubber_of(store: Store, round: Round) -> Scrubber:
+def views(store: Store, round: Round, items: Iterable[Item]) -> Iterator[tuple[Item, Blinded]]:
+    tasks, scrubber = tasks_of(store, round), _scrubber_of(store, round)
+    for item in items:
+        yield item, blind(tasks[item.task], store.trials.transcript(item.trial), scrubber)
+
+
+def _scrubber_of(store: Store, round: Round) -> Scrubber:
     trials = [trial for item in round.items for trial in store.trials.starting_with(item.trial, 1)]
     made = {trial.fingerprint for trial in trials}
     entrants = (entrant for run in store.runs.all() for entrant in run.entrants)

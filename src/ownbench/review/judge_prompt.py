@@ -1,15 +1,12 @@
 """The rubric and the blind view of one item, as a question for a judge model."""
 
 import json
-from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
 from ownbench.graders.asking import UNTRUSTED, fenced
-from ownbench.records import Config, Criterion, Item, Message, Prompt, Round, Rubric, Task
-from ownbench.review.blinding import Blinded, blind, scrubber_of
-from ownbench.review.rounds import tasks_of
+from ownbench.records import Config, Criterion, Message, Prompt, Rubric, Task
+from ownbench.review.blinding import Blinded
 from ownbench.sandbox import shortened
-from ownbench.store import Store
 
 SYSTEM = (
     f"You score one piece of work by a rubric. {UNTRUSTED} Names have been replaced by [name], which is no "
@@ -17,13 +14,6 @@ SYSTEM = (
 )
 LONGEST_PART = 100_000
 """In bytes. The middle of a longer reply, diff or reference is left out."""
-
-
-def views(store: Store, round: Round, items: Sequence[Item]) -> Iterator[tuple[Item, Blinded]]:
-    """As people get them."""
-    tasks, scrubber = tasks_of(store, round), scrubber_of(store, round)
-    for item in items:
-        yield item, blind(tasks[item.task], store.trials.transcript(item.trial), scrubber)
 
 
 def prompt_for(judge: Config, rubric: Rubric, view: Blinded) -> Prompt:

@@ -11,9 +11,9 @@ from ownbench.errors import InputError
 from ownbench.providers import Client, ClientPool
 from ownbench.records import Attempt, Config, Item, Mark, Outcome, Round, Spend, digest
 from ownbench.records.judgement import JudgeExchange, Judgement
-from ownbench.review.blinding import Blinded
+from ownbench.review.blinding import Blinded, views
 from ownbench.review.judge_forms import Unreadable, read_form
-from ownbench.review.judge_prompt import SYSTEM, is_cut, prompt_for, views, work_in
+from ownbench.review.judge_prompt import SYSTEM, is_cut, prompt_for, work_in
 from ownbench.running import Progress
 from ownbench.running.budgets import keep_back_for_judge, require_metering
 from ownbench.store import Store

@@ -8,7 +8,8 @@ from ownbench.api import voting
 from ownbench.records import Record
 from ownbench.records.vote import Choice
 from ownbench.review.people import Person
-from ownbench.web.guests import by_name, picture_of, texts_of
+from ownbench.web.guests import by_name
+from ownbench.web.task_files import PICTURE, files_of, picture_of
 from ownbench.web.visits import Section, Visit, as_json
 
 section = Section("Arena", "/arena", "owner", "guest")
@@ -24,8 +25,8 @@ class _Posted(Record, frozen=True):
 @by_name("Arena", "Read two anonymous answers to one task, and say which is better.")
 async def booth(visit: Visit, voter: Person) -> web.Response:
     match, votes = await asyncio.to_thread(voting.booth, visit.suite, voter)
-    texts = await texts_of(match.left.task) if match else []
-    return await visit.page("arena.html", person=voter, match=match, votes=votes, texts=texts)
+    files = await files_of(visit, match.left.task, f"/arena/{match.ticket}") if match else None
+    return await visit.page("arena.html", person=voter, match=match, votes=votes, files=files)
 
 
 @section.route("POST", "/arena/vote")
@@ -34,7 +35,7 @@ async def vote(visit: Visit) -> web.Response:
     return as_json({"counted": await asyncio.to_thread(voting.vote, posted.ticket, posted.choice)})
 
 
-@section.route("GET", r"/arena/{ticket}/{file:\d+}/{page:\d+}")
+@section.route("GET", "/arena/{ticket}" + PICTURE)
 async def picture(visit: Visit) -> web.Response:
     task = await asyncio.to_thread(voting.task_on_ballot, visit.request.match_info["ticket"])
     return await picture_of(visit, task)

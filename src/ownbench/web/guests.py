@@ -1,14 +1,10 @@
-"""What the arena and play have in common: a name to go by, and a task's files."""
+"""The name that a voter or a player goes by."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 
-from ownbench.api.viewing import picture_page
 from ownbench.errors import InputError
-from ownbench.media import text_of
-from ownbench.records import Attachment, Task
 from ownbench.review.people import LONGEST_NAME, Person, person_called
 from ownbench.web.visits import Handler, Visit
 
@@ -39,22 +35,3 @@ def by_name(title: str, welcome: str) -> Callable[[Page], Handler]:
         return handle
 
     return asking
-
-
-async def texts_of(task: Task) -> list[tuple[str, str]]:
-    return [(file.name, await asyncio.to_thread(_text, file)) for file in task.files if file.is_text]
-
-
-async def picture_of(visit: Visit, task: Task) -> web.Response:
-    file, page = (int(visit.request.match_info[name]) for name in ("file", "page"))
-    if file >= len(task.files):
-        raise InputError("This task has no such file. Reload the page.")
-    media_type, data = await asyncio.to_thread(picture_page, task.files[file], page)
-    return web.Response(body=data, content_type=media_type)
-
-
-def _text(file: Attachment) -> str:
-    try:
-        return text_of(file)
-    except OSError:  # its message has the path, which is not for guests
-        return "This file has changed or gone since the suite was run."

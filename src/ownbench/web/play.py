@@ -8,7 +8,8 @@ from ownbench.api import playing
 from ownbench.records import Record
 from ownbench.review.people import Person, person_called
 from ownbench.review.sheets import Sheet
-from ownbench.web.guests import by_name, picture_of, texts_of
+from ownbench.web.guests import by_name
+from ownbench.web.task_files import PICTURE, files_of, picture_of
 from ownbench.web.visits import Section, Visit, as_json
 
 section = Section("Play", "/play", "owner", "guest")
@@ -33,7 +34,8 @@ async def tasks(visit: Visit, player: Person) -> web.Response:
 async def task(visit: Visit, player: Person) -> web.Response:
     play = await asyncio.to_thread(playing.play, visit.suite, player, visit.request.match_info["key"])
     template = "play.html" if play.turn.state == "open" else "played.html"
-    return await visit.page(template, person=player, play=play, texts=await texts_of(play.turn.task))
+    files = await files_of(visit, play.turn.task, f"/play/{play.turn.key}")
+    return await visit.page(template, person=player, play=play, files=files)
 
 
 @section.route("POST", "/play/{key}")
@@ -43,7 +45,7 @@ async def hand_in(visit: Visit) -> web.Response:
     return as_json({})
 
 
-@section.route("GET", r"/play/{key}/{file:\d+}/{page:\d+}")
+@section.route("GET", "/play/{key}" + PICTURE)
 async def picture(visit: Visit) -> web.Response:
     task = await asyncio.to_thread(playing.task, visit.suite, visit.request.match_info["key"])
     return await picture_of(visit, task)

@@ -6,6 +6,7 @@ from aiohttp import web
 
 from ownbench.api import marking
 from ownbench.review.forms import Change
+from ownbench.web.task_files import PICTURE, files_of, picture_of
 from ownbench.web.visits import Section, Visit, as_json
 
 section = Section("Your queue", "/queue", "reviewer")
@@ -27,19 +28,11 @@ async def save(visit: Visit) -> web.Response:
 async def item(visit: Visit) -> web.Response:
     item_id = visit.request.match_info["item"]
     seen = await asyncio.to_thread(marking.item, visit.visitor, item_id)
-    pictures = [
-        (marking.page_name(file, page), f"{visit.root}/queue/{item_id}/{position}/{page}")
-        for position, file in enumerate(seen.task.files)
-        for page in range(len(file.sizes))
-    ]
-    texts = await asyncio.to_thread(marking.text_files, seen.task)
-    return await visit.page("marking_item.html", seen=seen, pictures=pictures, texts=texts)
+    files = await files_of(visit, seen.task, f"/queue/{item_id}")
+    return await visit.page("marking_item.html", seen=seen, files=files)
 
 
-@section.route("GET", "/queue/{item}/{file:[0-9]+}/{page:[0-9]+}")
+@section.route("GET", "/queue/{item}" + PICTURE)
 async def picture(visit: Visit) -> web.Response:
-    asked = visit.request.match_info
-    media_type, data = await asyncio.to_thread(
-        marking.item_picture, visit.visitor, asked["item"], int(asked["file"]), int(asked["page"])
-    )
-    return web.Response(body=data, content_type=media_type)
+    task = await asyncio.to_thread(marking.task, visit.visitor, visit.request.match_info["item"])
+    return await picture_of(visit, task)

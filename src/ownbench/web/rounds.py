@@ -5,6 +5,7 @@ import asyncio
 from aiohttp import web
 
 from ownbench.api import reviewing
+from ownbench.web.task_files import PICTURE, files_of, picture_of
 from ownbench.web.visits import Section, Visit, as_json
 
 section = Section("Reviews", "/rounds", "owner")
@@ -33,7 +34,14 @@ async def one_round(visit: Visit) -> web.Response:
 async def one_item(visit: Visit) -> web.Response:
     round, item = (visit.request.match_info[part] for part in ("round", "item"))
     seen = await asyncio.to_thread(reviewing.blinded_item, round, item)
-    return await visit.page("round_item.html", round=round, item=item, seen=seen)
+    files = await files_of(visit, seen.task, f"/rounds/{round}/{item}")
+    return await visit.page("round_item.html", round=round, item=item, seen=seen, files=files)
+
+
+@section.route("GET", "/rounds/{round}/{item}" + PICTURE)
+async def picture(visit: Visit) -> web.Response:
+    round, item = (visit.request.match_info[part] for part in ("round", "item"))
+    return await picture_of(visit, (await asyncio.to_thread(reviewing.blinded_item, round, item)).task)
 
 
 @section.route("POST", "/rounds/{round}/reveal")

@@ -93,7 +93,7 @@ class Form {
     const left = this.#rubric.criteria.filter((_, at) => this.#points(at) === null).length;
     const hasFailed = this.#all(".fail input").some((box) => box.checked);
     this.element.querySelector("#total").textContent =
-      total === null ? `${left} left to score` : `${total} of ${Form.most(this.#rubric)}${hasFailed ? ": hard fail" : ""}`;
+      total === null ? `${left} ${left === 1 ? "criterion" : "criteria"} to score` : `${total} of ${Form.most(this.#rubric)}${hasFailed ? ": hard fail" : ""}`;
     this.element.classList.toggle("failed", hasFailed);
     this.element.querySelector("#onward").classList.toggle("primary", total !== null);
   }
