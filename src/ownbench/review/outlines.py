@@ -1,7 +1,8 @@
 """Markdown as a flat list of plain-text blocks, each with its line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
@@ -28,6 +29,23 @@ def outline(markdown: str) -> list[Block]:
     markdown = _TIGHT_HEADING.sub(r"\g<0> ", markdown)
     tokens = MarkdownIt("commonmark").enable("table").parse(markdown)
     return [block for block in _blocks(SyntaxTreeNode(tokens), 0) if block.text]
+
+
+def under(heading: Block, rest: Sequence[Block]) -> list[Block]:
+    return list(takewhile(lambda each: each.kind != "heading" or each.depth > heading.depth, rest))
+
+
+def before_subheadings(blocks: Sequence[Block]) -> list[Block]:
+    return list(takewhile(lambda each: each.kind != "heading", blocks))
+
+
+def joined(blocks: Sequence[Block]) -> str:
+    """Lines that were only wrapped are put back together."""
+    text = ""
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        wraps = before and before.kind == block.kind == "text" and block.line == before.line + 1
+        text += (" " if wraps else "\n") + ("• " if block.kind == "item" else "") + block.text
+    return text.strip()
 
 
 def _blocks(parent: SyntaxTreeNode, depth: int) -> Iterator[Block]:

@@ -1,6 +1,5 @@
 """From Markdown to a rubric. What might be a criterion gone wrong is refused, and never passed over."""
 
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,18 +8,19 @@ from pathlib import Path
 
 from ownbench.errors import InputError
 from ownbench.records import Criterion, Rubric
-from ownbench.review.outlines import Block, outline
-from ownbench.review.scales import Scale, levels_in, points_in, scale_in, unnumbered
-from ownbench.text import excerpt
-
-_HARD_FAILS = re.compile(
-    r"\W*(?:hard|automatic|auto|instant)[\W_]?fail(?:ure)?s?\b(?P<aside>[^:]*)(?P<colon>:?)\s*(?P<rest>.*)",
-    re.IGNORECASE,
+from ownbench.review.outlines import Block, joined, outline, under
+from ownbench.review.rubric_blocks import (
+    criterion_in_row,
+    hard_fails_at,
+    has_lost_its_points,
+    is_criterion,
+    is_total,
+    lacks_points,
+    levels_of,
+    starts_hard_fails,
+    total_in,
 )
-_TOTAL = re.compile(r"(?:total|max(?:imum)?)(?: score| points)?", re.IGNORECASE)
-_POINTS_COLUMN = re.compile(r"point|pts|score|range|scale|max|mark", re.IGNORECASE)
-_PUNCTUATED = re.compile(r"\d+\s*(?:[:=|.)]|[-\u2013\u2014] )")
-_LIKE_POINTS = re.compile(r"[(\[]\s*\d+\s*(?:[-\u2013\u2014]|to\b)")
+from ownbench.review.scales import Scale, levels_in, points_in, scale_in, unnumbered
 
 
 def parse_rubric(markdown: str, name: str) -> Rubric:
@@ -37,7 +37,7 @@ def parse_rubric(markdown: str, name: str) -> Rubric:
         raise InputError(f"this rubric has no criteria. {mend}", f"{name}:1")
     rubric = Rubric(
         title=reader.title or Path(name).stem,
-        guidance=_joined(reader.guidance),
+        guidance=joined(reader.guidance),
         criteria=tuple(draft.finished() for draft in reader.drafts),
         hard_fails=tuple(dict.fromkeys(reader.hard_fails)),
     )
@@ -75,7 +75,7 @@ class _Draft:
         return Criterion(
             name=self.scale.name,
             most=self.scale.most,
-            guidance="\n".join(filter(None, [self.scale.guidance, _joined(self.guidance)])),
+            guidance="\n".join(filter(None, [self.scale.guidance, joined(self.guidance)])),
             levels=dict(sorted(self.levels.items())) or None,
         )
 
@@ -98,10 +98,12 @@ class _Reader:
             self._open = None
         if block.kind == "code":
             (self._open.guidance if self._open else self.guidance).append(block)
-        elif _starts_hard_fails(block):
-            self._read_hard_fails(block, rest)
+        elif starts_hard_fails(block):
+            fails, self._taken = hard_fails_at(block, rest)
+            self.hard_fails += fails
+            self._open = None
         elif block.kind == "heading" and not self._open:
-            self._read_heading(block, _under(block, rest), is_title=is_first and _under(block, rest) == rest)
+            self._read_heading(block, under(block, rest), is_title=is_first and under(block, rest) == rest)
         elif self._open:
             self._read_detail(self._open, block)
         elif block.kind == "row":
@@ -109,80 +111,50 @@ class _Reader:
         elif scale := scale_in(block.text):
             self._start(scale, block)
         elif block.kind == "item" and self._is_among_criteria(block, rest):
-            raise _lacks_points(block.text)
+            raise lacks_points(block.text)
         else:
             self.guidance.append(block)
 
-    def _read_heading(self, block: Block, under: Sequence[Block], *, is_title: bool) -> None:
+    def _read_heading(self, block: Block, section: Sequence[Block], *, is_title: bool) -> None:
         scale = scale_in(block.text)
-        if scale is None and under and under[0].kind == "text" and (most := points_in(under[0].text)):
+        if scale is None and section and section[0].kind == "text" and (most := points_in(section[0].text)):
             scale = Scale(unnumbered(block.text), most, "")
-            self._taken = [under[0]]
-        inside = [each for each in under if _is_criterion(each) and each not in self._taken]
+            self._taken = [section[0]]
+        inside = [each for each in section if is_criterion(each) and each not in self._taken]
         is_group = any(is_title or each.kind == "heading" for each in inside)
         if scale and not is_group:
             self._start(scale, block)
             return
         if scale and not is_title:
-            self.totals.append((_Draft(scale, block), block.line, under[-1].line))
-        if not inside and (_LIKE_POINTS.search(block.text) or any(map(_is_level_0, _own(under)))):
-            raise _lacks_points(block.text)
+            self.totals.append((_Draft(scale, block), block.line, section[-1].line))
+        if not inside and has_lost_its_points(block, section):
+            raise lacks_points(block.text)
         if is_title or (not self.title and not self.drafts and block.depth == 1):
             self.title = block.text
         elif not inside:
             self.guidance.append(block)
 
     def _read_detail(self, draft: _Draft, block: Block) -> None:
-        levels = levels_in(block.text)
-        is_prose = levels and max(levels) > draft.scale.most and not _PUNCTUATED.match(block.text)
-        if levels and not is_prose:
+        if levels := levels_of(block, draft.scale):
             draft.add_levels(levels)
-        elif block.kind == "text" and (scale := _total_in(block.text)):
+        elif block.kind == "text" and (scale := total_in(block.text)):
             self._start(scale, block)
         else:
             draft.guidance.append(block)
 
     def _read_row(self, block: Block) -> None:
-        cells = [(column, cell) for column, cell in block.cells if column not in ("#", "No.")]
-        (_, name), *others = cells or block.cells
-        levels = {int(column): cell for column, cell in others if _is_number(column) and cell}
-        others = [(column, cell) for column, cell in others if not _is_number(column)]
-        points = next((each for each in others if _POINTS_COLUMN.search(each[0])), None)
-        points = points or next((each for each in others if points_in(each[1])), None)
-        scale = scale_in(name)
-        if scale is None and name and (most := points_in(points[1]) if points else max(levels, default=0)):
-            scale = Scale(unnumbered(name), most, "")
-        if scale is None and (points or levels):
-            raise _lacks_points(name)
-        if scale is None:
+        if not (found := criterion_in_row(block)):
             self.guidance.append(block)
             return
-        words = [scale.guidance, *(cell for column, cell in others if (column, cell) != points)]
-        self._start(scale._replace(guidance=" ".join(filter(None, words))), block)
+        scale, levels = found
+        self._start(scale, block)
         if levels and self._open:
             self._open.add_levels(levels)
         self._open = None
 
-    def _read_hard_fails(self, block: Block, rest: Sequence[Block]) -> None:
-        if block.kind == "heading":
-            section = _own(rest) or _under(block, rest)
-            self._taken = list(
-                takewhile(lambda each: each.kind != "text" or not _is_criterion(each), section)
-            )
-        else:
-            self._taken = list(
-                takewhile(lambda each: each.depth > block.depth or each.kind == "row", _own(rest))
-            )
-        entries = [each for each in self._taken if each.kind in ("item", "row")] or self._taken
-        found = [unnumbered(each.text).removeprefix("[ ] ").replace(" | ", ": ") for each in entries]
-        if not found and (opening := _HARD_FAILS.fullmatch(block.text)):
-            found = [each.strip(" .") for each in opening["rest"].split(";") if each.strip(" .")]
-        self.hard_fails += found
-        self._open = None
-
     def _start(self, scale: Scale, block: Block) -> None:
         self._open = None
-        if _TOTAL.fullmatch(scale.name):
+        if is_total(scale):
             self.totals.append((_Draft(scale, block), 0, sys.maxsize))
             return
         for draft in self.drafts:
@@ -198,59 +170,4 @@ class _Reader:
         after = takewhile(lambda each: each.depth >= item.depth and each.kind != "heading", rest)
         last = self.drafts[-1].opening if self.drafts else None
         follows = last and last.kind == "item" and not (self.guidance and self.guidance[-1].line > last.line)
-        return bool(follows) or any(each.depth == item.depth and _is_criterion(each) for each in after)
-
-
-def _under(heading: Block, rest: Sequence[Block]) -> list[Block]:
-    return list(takewhile(lambda each: each.kind != "heading" or each.depth > heading.depth, rest))
-
-
-def _own(under: Sequence[Block]) -> list[Block]:
-    """What comes before the first subheading."""
-    return list(takewhile(lambda each: each.kind != "heading", under))
-
-
-def _starts_hard_fails(block: Block) -> bool:
-    """A sentence that only mentions them does not."""
-    found = block.kind != "row" and _HARD_FAILS.fullmatch(unnumbered(block.text))
-    return bool(found and (block.kind == "heading" or found["colon"] or found["aside"].strip()[:1] in "("))
-
-
-def _is_criterion(block: Block) -> bool:
-    if block.kind == "code" or _starts_hard_fails(block):
-        return False
-    try:
-        if block.kind == "row":
-            return any(_POINTS_COLUMN.search(name) or _is_number(name) for name, _ in block.cells[1:]) or (
-                scale_in(block.cells[0][1]) is not None
-            )
-        return scale_in(block.text) is not None and _total_in(block.text) is None
-    except InputError:
-        return True  # it is refused when its own line is read
-
-
-def _total_in(text: str) -> Scale | None:
-    scale = scale_in(text) if _TOTAL.match(text) else None
-    return scale if scale and _TOTAL.fullmatch(scale.name) else None
-
-
-def _is_level_0(block: Block) -> bool:
-    return block.kind == "item" and 0 in levels_in(block.text)
-
-
-def _is_number(text: str) -> bool:
-    return text.isdecimal() and len(text) <= 3
-
-
-def _lacks_points(text: str) -> InputError:
-    name = excerpt(re.split(r"[(\[:]", unnumbered(text))[0], 40) or "Correctness"
-    return InputError(f'the points of this criterion cannot be read. Write, say, "{name} (0-4)".')
-
-
-def _joined(blocks: Sequence[Block]) -> str:
-    """Lines that were only wrapped are put back together."""
-    text = ""
-    for before, block in zip([None, *blocks], blocks, strict=False):
-        wraps = before and before.kind == block.kind == "text" and block.line == before.line + 1
-        text += (" " if wraps else "\n") + ("• " if block.kind == "item" else "") + block.text
-    return text.strip()
+        return bool(follows) or any(each.depth == item.depth and is_criterion(each) for each in after)
