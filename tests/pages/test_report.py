@@ -53,6 +53,15 @@ def test_a_pair_has_the_verdict_of_the_leaderboard_rather_than_that_of_a_test_by
     assert (duel.winner, duel.a_better, duel.b_better) == (None, 7, 0)
 
 
+def test_the_verdict_offers_nothing_as_cheapest_that_is_not_weighed_for_cost(project):
+    scores = {"a": passing(30), "b": passing(29), "few": [0] * 4 + [1] * 8}
+    import_scores(project, scores, {"a": 1, "b": 0.5, "few": 0.01})
+    report = ownbench.report()
+
+    assert "few" in report["a"].tied_with
+    assert report.verdict[1].startswith("The cheapest of those weighed for cost is b,")
+
+
 def test_filters_hold_for_the_grid_and_the_pairs(project):
     import_scores(project, {"a": [1, 1, 1, 0], "b": [1, 0, 0, 0]}, category="xxyx")
     found = overview(categories="x")

@@ -64,10 +64,12 @@ def test_a_killed_run_is_not_said_to_be_going(project, server, site):
         while not server.requests and process.poll() is None:
             time.sleep(0.02)
         assert "Running a 0 of 1 trial" in words(site.link(OWNER))
+        assert "to resume it" not in words(site.link(OWNER))
         assert "No trial has finished yet" in words(site.link(OWNER) + "trials")
         process.kill()
         process.wait()
         assert "Running a" not in words(site.link(OWNER))
+        assert "to resume it" in words(site.link(OWNER))
 
 
 def test_only_entries_that_the_report_shows_make_it_out_of_date(project):

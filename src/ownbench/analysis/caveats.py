@@ -13,7 +13,7 @@ from ownbench.harnesses import is_out_of_sight
 from ownbench.records import Run
 from ownbench.text import counted, excerpt
 
-_NOT_ASKED = "not asked as the task now stands"
+_NOT_ASKED = "not asked yet, or not since the task changed"
 
 
 def caveats(results: Results, standings: Sequence[Standing], chosen: int) -> list[str]:
@@ -42,10 +42,14 @@ def is_cost_told(column: Column) -> bool:
     return column.tasks[0].is_imported or column.config.harness == "manual"
 
 
+def on_unfinished(run: Run) -> str:
+    return f"Run {run.id} has not finished. If it is no longer going, run {how_to_resume(run)} to resume it."
+
+
 def _about_the_run(results: Results) -> Iterator[str]:
     run, ending, again = results.run, results.run.ending, how_to_resume(results.run)
     if ending is None or ending.status == "interrupted":
-        yield f"Run {run.id} has not finished. If it is no longer going, run {again} to resume it."
+        yield on_unfinished(run)
     elif ending.uncovered_usd is not None and run.budget_usd is not None:
         spend = ending.spend
         left = max(0, run.budget_usd - spend.models_usd - spend.judge_usd - spend.unconfirmed_usd)

@@ -29,10 +29,10 @@ def headline(standings: Sequence[Standing], columns: Mapping[str, Column]) -> li
     pairs = {name: pair(columns[leader.name], columns[name]) for name in leader.tied_with}
     tested = [each for each in others if each.name in pairs and pairs[each.name].size >= stats.FEWEST_TASKS]
     sentences = [_undecided(ranked, [each.name for each in tested])]
-    priced = [(each.cost_per_task_usd, each.name) for each in tested if each.cost_per_task_usd is not None]
-    if priced and (own := leader.cost_per_task_usd) is not None:
+    priced = [(cost, each.name) for each in tested if (cost := _weighed_cost(each)) is not None]
+    if priced and (own := _weighed_cost(leader)) is not None:
         cost, name = min(priced, key=lambda each: each[0])
-        among = "these" if len(priced) == len(tested) else "those with a known cost"
+        among = "these" if len(priced) == len(tested) else "those weighed for cost"
         if cost < own * _WORTH_SAVING:
             behind = hundredths(pairs[name].test().interval[1])
             sentences.append(
@@ -42,6 +42,11 @@ def headline(standings: Sequence[Standing], columns: Mapping[str, Column]) -> li
         elif own < cost * _WORTH_SAVING:
             sentences.append(f"{leader.name} is also the cheapest of {among}, at {unit_cost(own)} a task.")
     return sentences
+
+
+def _weighed_cost(standing: Standing) -> float | None:
+    """A cost on a part of the tasks cannot be set against one on all of them."""
+    return None if standing.best_for_cost is None else standing.cost_per_task_usd
 
 
 def _undecided(ranked: Sequence[Standing], tested: Sequence[str]) -> str:

@@ -7,8 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from ownbench import analysis
+from ownbench.analysis.caveats import on_unfinished
+from ownbench.analysis.overview import Overview
+from ownbench.api.publishing import overview
 from ownbench.api.reading import stored_runs
 from ownbench.errors import InputError
 from ownbench.records import Run, SuiteInfo
@@ -66,6 +70,13 @@ def require_suite(suite: str | None) -> None:
         project = Project.find()
         with open_store(project.store) as store:
             stored_runs(project, store, suite)
+
+
+def live_overview(now: Pulse) -> Overview:
+    """Without the advice to resume a run that is known to be going."""
+    found, needless = overview(now.suite), {on_unfinished(run) for run in now.going}
+    notes = [note for note in found.report.notes if note not in needless]
+    return replace(found, report=replace(found.report, notes=notes))
 
 
 def headway(going: Sequence[Run]) -> list[Headway]:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from aiohttp import web
 
 from ownbench.api import watching
-from ownbench.api.publishing import overview
 from ownbench.pages import render
 from ownbench.records import digest
 from ownbench.web.latest import LATEST
@@ -41,7 +40,7 @@ async def _edition(visit: Visit) -> _Edition | None:
     version = digest((pulse.suite, pulse.stamp, pulse.edited, [run.id for run in pulse.going]))
 
     def build() -> _Edition:
-        going, found = watching.headway(pulse.going), overview(pulse.suite)
+        going, found = watching.headway(pulse.going), watching.live_overview(pulse)
         values = {"root": visit.root, "menu": visit.menu, "edition": version}
         return _Edition(version, render("live_report.html", overview=found, going=going, **values).encode())
 
