@@ -1,4 +1,4 @@
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 import pytest
 from msgspec.structs import replace
@@ -72,12 +72,12 @@ def test_a_bad_link_says_what_is_wrong(project, server, home):
     assert found(home, text="\0'\"", page=-1) == []
 
 
-def test_a_task_is_shown_across_configurations_whatever_its_id(project, server, home):
-    name = "sums/é 1?#"
+@pytest.mark.parametrize(("name", "path"), [("sums/é 1?#", "sums%2F%C3%A9%201%3F%23"), ("..", "?id=..")])
+def test_a_task_is_shown_across_configurations_whatever_its_id(project, server, home, name, path):
     run(project, server, [sums(1)[0] | {"id": name}], add_up)
     project.cli("run", "-c", "nothing")
     (task,) = addresses(found(home)[0], "/tasks/")
-    assert task.endswith(quote(name, safe=""))
+    assert task.endswith(f"/tasks/{path}")
     assert "a 1 of 1 100.0% nothing 0 of 1 0.0%" in words(task)
 
 

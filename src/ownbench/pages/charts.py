@@ -88,8 +88,9 @@ def _against_cost(report: Report, colours: Colours) -> Chart | None:
     across, place = axes.costs([cost for cost, _ in weighed])
     rows = sorted((row._replace(x=place(cost)) for cost, row in weighed), key=lambda row: not row.is_marked)
     caption = (
-        "Filled points are best for their cost: no other scores as well for less. That goes by the scores "
-        "alone, which are as uncertain as their 95% bars. Where points crowd, some have no name."
+        "Filled points, joined by the dashed line, are best for their cost: no other scores as well for "
+        "less. That goes by the scores alone, which are as uncertain as their 95% bars. Where points crowd, "
+        "some have no name."
     )
     if others := [each.name for each in ranked if each.best_for_cost is None]:
         caption += f" Left out, for an unknown cost or too few tasks: {listed(others)}."

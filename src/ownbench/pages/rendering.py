@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup
@@ -55,6 +56,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {function.__name__: function for function in _FILTERS}
     environment.filters["local_time"] = _local_time
+    environment.filters["task_path"] = _task_path
     environment.globals |= {"asset": _asset, "policy": _policy, "version": VERSION}
     environment.globals["lay_out"] = lay_out
     return environment
@@ -69,6 +71,11 @@ def _shown(value: Any) -> Any:
 
 def _local_time(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds, UTC).astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def _task_path(task_id: str) -> str:
+    """A browser takes an id of "." or ".." for a step along the path, however it is escaped."""
+    return f"/tasks/{'' if task_id.strip('.') else '?id='}{quote(task_id, safe='')}"
 
 
 @cache

@@ -16,6 +16,10 @@ from ownbench.pages.charts import Colours, charts_of, colours_of
 from ownbench.pages.drawing import Chart
 
 _MOST_ROWS = 200
+_KEY = (
+    "pass@k is the chance that any of k attempts passes, and pass^k that all do. "
+    "p50 and p99 are the times within which 50% and 99% of trials ended."
+)
 
 
 class Layout(NamedTuple):
@@ -48,7 +52,7 @@ def lay_out(overview: Overview) -> Layout:
         page=page,
         colours=colours_of(overview),
         charts=charts_of(overview),
-        figures=figures,
+        figures=figures._replace(title="In full", remarks=[*figures.remarks, _KEY]),
         ranks=ranks,
         reordered=_reordered(report, overview.dynamic) if overview.dynamic else None,
         points=points_table((overview.dynamic or report).dynamic_points),
@@ -91,4 +95,4 @@ def _setups(setups: Sequence[Setup]) -> Table:
         "fingerprint": [each.fingerprint[:12] for each in setups],
     }
     known = {title: [cell or UNKNOWN for cell in cells] for title, cells in columns.items() if any(cells)}
-    return Table("", list(known), list(zip(*known.values(), strict=True)), len(known))
+    return Table("Configurations", list(known), list(zip(*known.values(), strict=True)), len(known))
