@@ -24,7 +24,7 @@ def caveats(results: Results, standings: Sequence[Standing], chosen: int) -> lis
         notes += _about_missing(results, columns[standing.name], standing)
         notes += _about_trials(columns[standing.name], standing)
         notes += _about_a_player(columns[standing.name], chosen)
-    if cut_off := [f"{each.truncated:,} of {each.name}'s" for each in standings if each.truncated]:
+    if cut_off := [f"{each.truncated:,} for {each.name}" for each in standings if each.truncated]:
         notes.append(f"Trials that hit the token limit are graded as they stand: {listed(cut_off)}.")
     notes += _about_prices(columns, standings)
     ranked = [columns[each.name] for each in standings if each.rank]

@@ -24,8 +24,8 @@ class Difference(Part, frozen=True, kw_only=True):
 
     def in_words(self) -> str:
         a, b = (_as_text(value) for value in (self.a, self.b))
-        is_opaque = self.setting == "depends_on" or excerpt(a, 40) == excerpt(b, 40)
-        return self.setting if is_opaque else f"{self.setting} ({excerpt(a, 40)} against {excerpt(b, 40)})"
+        is_opaque = self.setting == "depends_on" or excerpt(a, 60) == excerpt(b, 60)
+        return self.setting if is_opaque else f"{self.setting} ({excerpt(a, 60)} against {excerpt(b, 60)})"
 
 
 def differences(a: Side, b: Side) -> list[Difference]:
