@@ -142,6 +142,7 @@ def test_commands_have_one_shape_whichever_harness_ran_them():
     one = ["bash -lc 'cd /app && python -m pytest -q 2>&1 | tail'", "sed -n 1,9p a.py", "sudo rm -rf /srv"]
     other = ["python -m pytest -q", "rm -rf /srv ", "rm .aider.chat.history.md", "python -m pytest -q"]
     assert seen(commands=one).commands == seen(commands=other).commands
+    assert not seen(commands=one).hides_test_runs
     assert seen(commands=one).commands == ("python -m pytest -q", "rm -rf /srv")
     assert seen(commands=one, configs=[*CONFIGS, Config(harness="command")]).commands == ("rm -rf /srv",)
 
@@ -152,6 +153,7 @@ def test_an_agents_packet_has_its_change_and_the_reference_and_none_of_its_trace
     project.cli("review", "new", "--out", "packet.html")
     packet = (project.root / "packet.html").read_text()
     change, reference = packet.split("<h2>Change</h2>")[1].split("<h2>Reference change</h2>")
+    assert "Test runs are not shown" in packet
     assert "+1</ins>" in change
     assert "cart.py" in reference
     assert "codex" not in packet.lower()

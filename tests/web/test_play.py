@@ -165,6 +165,11 @@ def test_a_task_whose_answers_they_saw_in_the_arena_cannot_be_played(ran, player
     assert replies.count({}) == 3
 
 
+def test_a_reviewer_cannot_play_a_task_whose_key_their_round_shows(project, ran, player):
+    project.cli("review", "new", "--reviewer", "PLAYER 1", "--sample", "3")
+    assert [player.hand_in(task, text="1") for task in player.tasks()].count({}) == 1
+
+
 def test_only_the_owner_sets_the_judge_going(project, server, player):
     project.write("judged.yaml", sums(1, grader="judge"))
     project.configure(judge=server.config(), one=server.config())

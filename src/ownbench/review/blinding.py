@@ -28,6 +28,8 @@ class Blinded(Record, frozen=True, kw_only=True):
     """`None` if the task has no workspace and nothing was changed."""
     commands: tuple[str, ...]
     """Those that check the work or could do harm."""
+    hides_test_runs: bool
+    """Some harness in the round records none, so a claim that tests ran cannot be checked."""
 
 
 def blind(task: Task, transcript: Transcript, scrubber: Scrubber) -> Blinded:
@@ -50,6 +52,7 @@ def blind(task: Task, transcript: Transcript, scrubber: Scrubber) -> Blinded:
         reply=scrubber.reply(output),
         diff=diff if diff or task.workspace else None,
         commands=telling_commands(transcript.steps, scrubber),
+        hides_test_runs=bool(task.workspace) and not scrubber.all_record_commands,
     )
 
 

@@ -25,6 +25,7 @@ def prompt_for(judge: Config, rubric: Rubric, view: Blinded) -> Prompt:
             view.reference_patch or "", LONGEST_PART
         ),
         "Protected paths": "\n".join(view.protected),
+        "Test runs": "They are not shown, so do not assume that none were made." * view.hides_test_runs,
         "The work": fenced(work_in(view)),
         "Your form": _form(rubric),
     }

@@ -18,6 +18,7 @@ from ownbench.records import (
     Entrant,
     Grade,
     Outcome,
+    Round,
     Run,
     Spend,
     SuiteInfo,
@@ -30,13 +31,13 @@ from ownbench.records import (
 )
 from ownbench.records.config import HUMAN
 from ownbench.records.vote import Ballot
-from ownbench.review.people import Person
+from ownbench.review.people import Person, key_of
 from ownbench.store import Store
 from ownbench.suites import Project
 from ownbench.version import VERSION
 
 State = Literal["open", "scored", "waiting", "seen"]
-"""A task is "seen" once they have met answers to it: in the arena, or by playing it before it changed."""
+"""A task is "seen" once they have met answers to it: in the arena, a round, or a play before it changed."""
 
 
 class Turn(NamedTuple):
@@ -106,7 +107,9 @@ class Game:
         )
         with self._store.transaction():  # two tabs may hand in at once
             if turn.state != "open" or turn.task.id in self._seen():
-                raise InputError("Only one attempt counts, and you have had yours at this task.")
+                raise InputError(
+                    "Only one attempt counts, and you have had yours or seen answers to this task."
+                )
             self._store.runs.start(run, [turn.task])
             self._store.trials.add([(trial, Transcript(output=reply))])
             self._store.runs.end(run.id, _ending(now), None)
@@ -137,7 +140,16 @@ class Game:
         name = self.suite.info.name
         plays = (run for run in self._store.runs.plays(name) if self._entrant.identity in run.identities)
         ballots = (each for each in self._store.journal.all(Ballot, name) if each.voter == self._person.key)
-        return {task for run in plays for task in run.task_ids or ()} | {each.task for each in ballots}
+        rounds = (
+            each
+            for each in self._store.journal.all(Round)
+            if each.suite == name and self._person.key in map(key_of, each.reviewers)
+        )
+        return {
+            *(task for run in plays for task in run.task_ids or ()),
+            *(ballot.task for ballot in ballots),
+            *(item.task for each in rounds for item in each.items),
+        }
 
 
 def _has_changed(project: Project, info: SuiteInfo, task: Task) -> bool:
