@@ -15,7 +15,7 @@ _WORD = (
 )
 _FIGURES = (
     rf"(?:\[[\dT:.Z-]{{10,30}}\] )?(?:{_LABEL}: *|tokens used\n)(?=(?:total=)?[~$]{{0,2}}\d)"
-    rf"(?:[^a-z\n]|(?:{_WORD})(?![a-z]))*+(?:\n|\Z)"
+    rf"(?:[^a-z\n]|(?:{_WORD})(?![a-z])){{0,200}}+(?:\n|\Z)"
 )
 _SPENDING = re.compile(rf"(?:^|(?<=\.) )(?:{_FIGURES})++", re.I | re.M)
 _ONLY_A_CLIS = re.compile(r"token|\((?:API|wall)\)", re.I)

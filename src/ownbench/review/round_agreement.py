@@ -64,7 +64,7 @@ class JudgeAgreement(Part, frozen=True, kw_only=True):
             pair_table(f"{title} against people, on totals", self.against, missing),
             _criteria_table(f"{title} by criterion", "kappa", self.criteria, self.hard_fails),
             Table(
-                f"{title} gives more than people",
+                f"How much more {title} gives than people",
                 ("excess", f"points of {out_of}", "95% interval"),
                 [[where, *figure.cells(_POINTS)] for where, figure in biases.items()],
                 remarks=reasons_unknown(biases.values()),
