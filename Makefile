@@ -50,7 +50,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/has-dev: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) --editable '.[dev,litellm]'
+	$(INSTALL) --editable '.[dev,litellm,parquet]'
 	@touch $@
 
 .venv/has-local: pyproject.toml requirements.lock | $(BIN)/python

@@ -11,7 +11,7 @@ from tests.support.project import sums
 
 REVIEWER = Visitor("reviewer", "0123", 0)
 ROUTES = [
-    (section, method, re.sub(r"\{.*?\}", "1", path).lstrip("/"))
+    (section, method, re.sub(r"\{([^{}]|\{[^{}]*\})*\}", "1", path).lstrip("/"))
     for section in SECTIONS
     for method, path, _ in section.routes
 ]

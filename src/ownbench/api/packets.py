@@ -9,7 +9,6 @@ from ownbench.analysis.parts import Document, Page, Part, Table
 from ownbench.api import marking, task_files
 from ownbench.api.reading import refuse_own_files
 from ownbench.errors import InputError
-from ownbench.exchange.writing import replacing
 from ownbench.review import rounds
 from ownbench.review.blinding import views
 from ownbench.review.forms import Fate, Forms
@@ -21,6 +20,7 @@ from ownbench.suites import Project
 from ownbench.suites.project import expanded
 from ownbench.tabular import TABLE_FORMATS, format_of
 from ownbench.text import counted
+from ownbench.writing import replacing
 
 
 class Packet(Document, frozen=True, kw_only=True):

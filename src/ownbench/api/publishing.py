@@ -10,13 +10,13 @@ from ownbench.analysis.overview import Overview
 from ownbench.api.reading import SuiteName, refuse_own_files, report_of, stored_results
 from ownbench.api.report_options import ReportOptions, view_of
 from ownbench.errors import InputError
-from ownbench.exchange.writing import drafting
 from ownbench.pages import render
 from ownbench.pages.charts import charts_of
 from ownbench.pages.drawing import SIGNATURE
 from ownbench.store import open_store
 from ownbench.suites import Configs, Project
 from ownbench.suites.project import expanded, is_there
+from ownbench.writing import drafting
 
 File = str | os.PathLike[str] | None
 

@@ -9,6 +9,7 @@ import click
 from ownbench.cli.audit import audit
 from ownbench.cli.check import check
 from ownbench.cli.compare import compare
+from ownbench.cli.contamination import contamination
 from ownbench.cli.doctor import doctor
 from ownbench.cli.export import export
 from ownbench.cli.gate import gate
@@ -78,6 +79,7 @@ for command in (
     import_,
     export,
     suite,
+    contamination,
     vibe,
 ):
     ownbench.add_command(command)

@@ -9,8 +9,8 @@ from ownbench.exchange.atif import write_trajectories
 from ownbench.exchange.harbor import write_tasks
 from ownbench.exchange.protocol import Export, Format, Source
 from ownbench.exchange.whole_store import write_store
-from ownbench.exchange.writing import filling
 from ownbench.exchange.yaml_log import dated_name, write_log
+from ownbench.writing import filling
 
 FORMATS = {
     "jsonl": Format(partial(lines.write_lines, lines.as_jsonl), endings=(".jsonl",)),

@@ -10,10 +10,10 @@ import msgspec
 
 from ownbench.analysis.gating import Baseline, BaselineTask, Gate, GateCheck
 from ownbench.errors import InputError
-from ownbench.exchange.writing import replacing
 from ownbench.tabular import read_json, read_text
 from ownbench.text import excerpt, printable
 from ownbench.validation import Section, as_text, build, place_of
+from ownbench.writing import replacing
 
 _FORMAT_KEY, _FORMAT = "ownbench_baseline", 1
 _SUMMARY_MARK = "<!-- ownbench gate -->"

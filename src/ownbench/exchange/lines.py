@@ -11,8 +11,8 @@ import msgspec
 
 from ownbench.analysis import TrialLine, trial_lines
 from ownbench.exchange.protocol import Source, Written
-from ownbench.exchange.writing import replacing
 from ownbench.tabular import write_csv
+from ownbench.writing import replacing
 
 Rows = Iterable[dict[str, Any]]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from ownbench.analysis import runs_of
 from ownbench.errors import InputError
 from ownbench.exchange.protocol import Source, Written
-from ownbench.exchange.writing import drafting
+from ownbench.writing import drafting
 
 
 def write_store(source: Source, out: Path | None) -> Written:

@@ -10,8 +10,8 @@ import yaml
 
 from ownbench.analysis import TrialLine, trial_lines
 from ownbench.exchange.protocol import Source, Written
-from ownbench.exchange.writing import file_names, replacing
 from ownbench.records import IMPORTED, Outcome
+from ownbench.writing import file_names, replacing
 
 _Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _WHERE_KNOWN = (

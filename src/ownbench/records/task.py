@@ -14,6 +14,8 @@ IMPORTED = "imported"
 PASS_SLACK = 1e-9
 """A score that rounding left just short of its threshold still passes."""
 
+Status = Literal["private", "pending", "released", "retired"]
+
 
 class Message(Record, frozen=True):
     role: Literal["system", "user", "assistant"]
@@ -66,6 +68,12 @@ class Task(Record, frozen=True, kw_only=True):
     timeout: Positive | None = None
     date: str | None = None
     """When the work was done, as YYYY-MM-DD."""
+    released: str | None = None
+    """The day on which it was published."""
+    retired: str | None = None
+    """The day on which it was taken out of use."""
+    pending: bool = False
+    """It can be asked, but its answer is not known yet."""
     title: str | None = None
     category: str | None = None
     difficulty: str | None = None
@@ -79,6 +87,13 @@ class Task(Record, frozen=True, kw_only=True):
     @property
     def answer(self) -> str | None:
         return self.answers[0] if self.answers else None
+
+    @property
+    def status(self) -> Status:
+        """Only private tasks count in the headline score."""
+        if self.retired:
+            return "retired"
+        return "released" if self.released else "pending" if self.pending else "private"
 
     @property
     def is_imported(self) -> bool:

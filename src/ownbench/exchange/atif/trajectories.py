@@ -13,11 +13,11 @@ from ownbench.exchange.atif import wire
 from ownbench.exchange.atif.parts import as_message
 from ownbench.exchange.atif.turns import Call, Turn, turns_of
 from ownbench.exchange.protocol import Source, Written
-from ownbench.exchange.writing import file_names
 from ownbench.harnesses.prompts import prompt_for
 from ownbench.providers.documents import Json
 from ownbench.records import Config, Prompt, Transcript, Usage
 from ownbench.text import well_formed
+from ownbench.writing import file_names
 
 _SCHEMA = "ATIF-v1.8"
 _TOLD_ELSEWHERE = ("output", "cost_usd", "input_tokens", "output_tokens")

@@ -24,12 +24,14 @@ _NOT_FOR_GRADING = {
     "pages",
     "review",
     "terminal",
+    "contamination",
     "curation",
     "exchange",
     "running",
     "analysis",
     "suites",
     "harnesses",
+    "writing.py",
 }
 _ALWAYS_NEEDED = ("aiohttp", "msgspec", "regex")
 _ALSO_NEEDED = {

@@ -14,7 +14,6 @@ from ownbench.exchange.harbor import verifier
 from ownbench.exchange.harbor.grading import write_script, write_tests
 from ownbench.exchange.harbor.image import CONTEXT, dockerfile
 from ownbench.exchange.protocol import Skipped, Source, Written
-from ownbench.exchange.writing import file_names
 from ownbench.graders import GRADERS, Tools, grader_for
 from ownbench.graders.golden.checks import Commands
 from ownbench.harnesses.agent import DEFAULT_SECONDS
@@ -25,6 +24,7 @@ from ownbench.sandbox import Places, SandboxError
 from ownbench.sandbox.folders import remove
 from ownbench.sandbox.preparing import lay_out
 from ownbench.version import VERSION
+from ownbench.writing import file_names
 
 _SCHEMA = "1.4"
 _ORGANISATION = "ownbench"

@@ -6,8 +6,8 @@ from typing import Any
 
 from ownbench.exchange.promptfoo_tests.losses import CannotCarry, Losses
 from ownbench.exchange.promptfoo_tests.references import References, listed
-from ownbench.exchange.writing import file_names
 from ownbench.validation import Section, as_data, as_text, place_of
+from ownbench.writing import file_names
 
 _PROVIDER = re.compile(
     r"(?P<provider>openai|anthropic|google|openrouter|ollama):(?:(?P<api>chat|responses|messages):)?"

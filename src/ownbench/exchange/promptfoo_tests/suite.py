@@ -16,10 +16,10 @@ from ownbench.exchange.promptfoo_tests.providers import configurations, distinct
 from ownbench.exchange.promptfoo_tests.references import References
 from ownbench.exchange.promptfoo_tests.summary import ImportedSuite
 from ownbench.exchange.promptfoo_tests.tasks import WEAKENED, task_of
-from ownbench.exchange.writing import replacing
 from ownbench.suites import Project
 from ownbench.tabular import read_text
 from ownbench.validation import Section, as_cell
+from ownbench.writing import replacing
 from ownbench.yaml_style import BlockDumper
 
 _CONFIG_KEYS = frozenset(["prompts", "providers", "targets", "tests", "defaultTest", "scenarios"])

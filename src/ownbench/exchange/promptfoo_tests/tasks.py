@@ -12,11 +12,11 @@ from ownbench.exchange.promptfoo_tests.losses import CannotCarry, Losses
 from ownbench.exchange.promptfoo_tests.nunjucks import as_json, evaluate, names_in, render
 from ownbench.exchange.promptfoo_tests.prompts import AFFIXES, Prompt, column
 from ownbench.exchange.promptfoo_tests.references import References
-from ownbench.exchange.writing import file_names
 from ownbench.graders.assertions.checks import RUBRIC, Check
 from ownbench.records import Message, digest
 from ownbench.templates import listing
 from ownbench.validation import as_cell, as_data, as_text
+from ownbench.writing import file_names
 
 WEAKENED = "weakened"
 """The tag on a task that lost an assertion."""

@@ -1,0 +1,1 @@
+"""Whether a suite has leaked: scans of a corpus, and probes of a model."""
