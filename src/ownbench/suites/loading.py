@@ -6,19 +6,20 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from ownbench.errors import InputError
-from ownbench.records import Reading, Record, Suite, SuiteInfo, Task, digest
+from ownbench.records import Reading, Record, Suite, SuiteInfo, Task
 from ownbench.suites import harbor, master
 from ownbench.suites.documents import DOCUMENT_FORMATS, read_documents
 from ownbench.suites.fields import ALIASES, DOCUMENT_KEYS, canonical
 from ownbench.suites.project import SETTINGS_FILE, Project, expanded, is_there
+from ownbench.suites.rotation import Rotation
+from ownbench.suites.rotation_file import ROTATION_FILE
 from ownbench.suites.rows import Columns
 from ownbench.suites.selection import filtered_rows
 from ownbench.suites.tasks import NO_PROMPT, TaskMaker
+from ownbench.suites.versions import version_of
 from ownbench.tabular import TABLE_FORMATS, format_of, keyed_row, read_table
-from ownbench.validation import Section, as_cell, convert, place_of, reject_unknown, require_mapping
+from ownbench.validation import Section, convert, place_of, reject_unknown, require_mapping
 
 _FORMATS = (*DOCUMENT_FORMATS, *TABLE_FORMATS)
 _LABELS = ("name", "description")
@@ -46,16 +47,15 @@ def load_suite(
     for folder, task_id in harbor.task_folders(path).items():
         by_file[folder] = loader.read_harbor(folder, task_id)
     files = {project.name_of(file): content for file, content in loader.files.items()}
-    return _suite(
-        name, [task for file in sorted(by_file) for task in by_file[file]], files, reading, unreadable
-    )
+    tasks = [task for file in sorted(by_file) for task in by_file[file]]
+    return Rotation(project).applied(_suite(name, tasks, files, reading, unreadable))
 
 
 def make_suite(project: Project, name: str, rows: Iterable[Mapping[str, Any]], reading: Reading) -> Suite:
     """A suite from Python's own values, which are read like a table's rows."""
     sections = (_as_row(row, f"task {number}") for number, row in enumerate(rows, 1))
     tasks = _Loader(project, reading).from_rows(sections, Section(""), Path.cwd())
-    return _suite(name, tasks, None, reading)
+    return Rotation(project).applied(_suite(name, tasks, None, reading))
 
 
 def suite_files(path: Path) -> list[Path]:
@@ -68,7 +68,7 @@ def suite_files(path: Path) -> list[Path]:
         for file in path.rglob("*")
         if format_of(file) in _FORMATS
         and file.is_file()
-        and file.name not in (SETTINGS_FILE, *(harbor.LISTINGS if harbors else ()))
+        and file.name not in (SETTINGS_FILE, ROTATION_FILE, *(harbor.LISTINGS if harbors else ()))
         and not any(part.startswith((".", "_", "~")) for part in file.relative_to(path).parts)
         and harbors.isdisjoint(file.parents)
     )
@@ -111,7 +111,7 @@ def _suite(
             what = "the same prompt" if first.prompt == task.prompt else f'the same id, "{task.id}",'
             problem = f"this task has {what} as {first.place}. Remove the duplicate, or give each its own id."
             _refuse(InputError(problem, task.place), task.id, unreadable)
-    version = digest(sorted(map(_content, seen.values())))[:12]
+    version = version_of(seen.values())
     return Suite(SuiteInfo(name=name, version=version, files=files, reading=reading), tuple(seen.values()))
 
 
@@ -119,14 +119,6 @@ def _refuse(error: InputError, task_id: str, unreadable: list[Unreadable] | None
     if unreadable is None:
         raise error
     unreadable.append(Unreadable(task_id, error.place, error.problem))
-
-
-def _content(task: Task) -> str:
-    """A table cannot tell 3 from "3", nor an empty cell from none, so the version does not either."""
-    if task.metadata:
-        cells = {name: cell for name, value in task.metadata.items() if (cell := as_cell(value))}
-        task = replace(task, metadata=cells or None)
-    return task.content_hash()
 
 
 def _as_row(row: Any, place: str) -> Section:

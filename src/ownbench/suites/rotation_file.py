@@ -1,0 +1,137 @@
+"""The file that says what was released and retired. It is only ever added to."""
+
+import re
+import shutil
+from collections.abc import Callable, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+from ownbench.errors import InputError
+from ownbench.records import Record
+from ownbench.sandbox.folders import locked
+from ownbench.suites.documents import parse_yaml
+from ownbench.suites.project import Project, is_there
+from ownbench.suites.traces import Trace
+from ownbench.tabular import read_text
+from ownbench.text import excerpt
+from ownbench.validation import build, place_of
+from ownbench.writing import drafting
+
+ROTATION_FILE = "ownbench-rotation.yaml"
+_EVENTS = ("released", "retired", "restored")
+_HEADER = (
+    "# The tasks that have left the headline score, oldest first. Commit this file: it holds no task's text.\n"
+    "# `ownbench suite release` and `ownbench suite retire` add to it, and keep your comments.\n"
+)
+_CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?:\s|$)", re.MULTILINE)
+_FIRST_DASH = re.compile(r"^( *)-\s", re.MULTILINE)
+
+
+class Entry(Record, frozen=True, kw_only=True):
+    """It has just one of the three days."""
+
+    released: str | None = None
+    retired: str | None = None
+    restored: str | None = None
+    """The day on which a retirement was undone."""
+    suite: str
+    reason: str | None = None
+    batch: str | None = None
+    canary: str | None = None
+    tasks: tuple[Trace, ...]
+
+
+class RotationFile:
+    def __init__(self, project: Project) -> None:
+        evals = project.root / "evals"
+        home = project.file.parent if project.file else evals if evals.is_dir() else project.root
+        # It may be older than the folder or the settings that would now decide its place.
+        found = [path for folder in (evals, project.root) if is_there(path := folder / ROTATION_FILE)]
+        if len({path.resolve() for path in found}) > 1:
+            mend = f"Move its entries to {project.name_of(found[0])}, and delete it."
+            raise InputError(f"a project has only one of these files. {mend}", project.name_of(found[1]))
+        self.path: Path = found[0] if found else home / ROTATION_FILE
+        self.name = project.name_of(self.path)
+
+    def read(self) -> list[Entry] | None:
+        """`None` where there is no file."""
+        return self._parse(read_text(self.path, self.name)) if is_there(self.path) else None
+
+    def append(self, make: Callable[[Sequence[Entry]], Entry | None]) -> None:
+        """`make` is given the entries so far, to which no other command can add in the meantime."""
+        with locked(self.path.parent, wait=True):
+            exists = is_there(self.path)
+            text = read_text(self.path, self.name) if exists else _HEADER
+            before = self._parse(text)
+            if (entry := make(before)) is None:
+                return
+            text = _with_entry(text, entry)
+            if not self._holds(text, [*before, entry]):
+                mend = 'Write it as one list, each entry starting with "- ", with only comments after it.'
+                raise InputError(f"cannot be added to. {mend}", self.name)
+            with drafting(self.path) as draft:
+                draft.write_text(text, encoding="utf-8", newline="")
+                if exists:
+                    shutil.copymode(self.path, draft)
+
+    def _holds(self, text: str, entries: list[Entry]) -> bool:
+        try:
+            return self._parse(text) == entries
+        except InputError:
+            return False
+
+    def _parse(self, text: str) -> list[Entry]:
+        if conflict := _CONFLICT.search(text):
+            line = text.count("\n", 0, conflict.start()) + 1
+            mend = "Keep the entries of both sides, each of them whole, and delete the markers."
+            raise InputError(f"a merge left a conflict here. {mend}", f"{self.name}:{line}")
+        documents = parse_yaml(text, self.name)
+        if wrong := [document for document in documents if not isinstance(document, list)]:
+            place = place_of(wrong[0], fallback=self.name)
+            raise InputError('this must be a list. Start each entry with "- ".', place)
+        return [self._entry(item) for document in documents for item in document]
+
+    def _entry(self, item: Any) -> Entry:
+        place = place_of(item, fallback=self.name)
+        entry = build(Entry, item, "an entry", place)
+        events = [event for event in _EVENTS if getattr(entry, event) is not None]
+        if len(events) != 1:
+            problem = f"an entry needs exactly one of {', '.join(_EVENTS)}, with its date."
+            raise InputError(f'{problem} Start each entry with "- ".', place)
+        if not _is_day(day := getattr(entry, events[0])):
+            raise InputError(f'write the date "{excerpt(day)}" as YYYY-MM-DD.', place_of(item, events[0]))
+        return entry
+
+
+def _is_day(written: str) -> bool:
+    try:
+        return date.fromisoformat(written).isoformat() == written
+    except ValueError:
+        return False
+
+
+def _with_entry(text: str, entry: Entry) -> str:
+    """With the file's own indent and line endings, and one line for each task."""
+    fields = msgspec.to_builtins(entry)
+    traces = fields.pop("tasks")
+    lines = [_inline({key: value})[1:-1] for key, value in fields.items()]
+    lines += ["tasks:", *(f"  - {_inline(trace)}" for trace in traces)]
+    indent = dash[1] if (dash := _FIRST_DASH.search(text)) else ""
+    ending = "\r\n" if "\r\n" in text else "\n"
+    added = "".join(f"{indent}{'  ' if at else '- '}{line}{ending}" for at, line in enumerate(lines))
+    return f"{text}{'' if text.endswith(ending) else ending}{ending}{added}"
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        """Only double quotes keep a line break on one line."""
+        return super().represent_scalar(tag, value, style if value.isprintable() else '"')
+
+
+def _inline(values: dict[str, str]) -> str:
+    options: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "width": 1 << 30}
+    return str(yaml.dump(values, Dumper=_Dumper, default_flow_style=True, **options)).strip()
