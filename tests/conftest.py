@@ -2,6 +2,7 @@ import os
 import signal
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from ownbench.providers import client
 from ownbench.sandbox.bubblewrap import Bubblewrap
@@ -9,6 +10,12 @@ from tests.support.project import Project
 from tests.support.repository import Repository
 from tests.support.server import ModelServer
 from tests.support.shop import Shop
+
+# No test is timed, and CI tries the same examples each time.
+settings.register_profile(
+    "untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow], derandomize="CI" in os.environ
+)
+settings.load_profile("untimed")
 
 
 @pytest.fixture(autouse=True)

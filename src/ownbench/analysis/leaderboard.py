@@ -15,6 +15,7 @@ from ownbench.analysis.dynamic_points import dynamic_points, repointed, task_poi
 from ownbench.analysis.headline import headline
 from ownbench.analysis.horizons import time_horizons
 from ownbench.analysis.narrowing import chosen_tasks, run_between, with_tags
+from ownbench.analysis.own_checklist import own_checklist
 from ownbench.analysis.public_board import PublicBoard
 from ownbench.analysis.ranks import with_ranks
 from ownbench.analysis.report import DynamicPoints, Filters, Report, Standing
@@ -60,7 +61,7 @@ def leaderboard(
         ]
     verdict, on_the_stop = _verdict(decision, standings, headline(standings, columns))
     doubts = [doubt for run in results.sweeps if run.sweep for doubt in run.sweep.doubts]
-    return Report(
+    report = Report(
         suite=results.suite.info.name,
         suite_version=results.suite.info.version,
         suite_tasks=len(results.suite.tasks),
@@ -87,6 +88,7 @@ def leaderboard(
             *mismatches,
         ],
     )
+    return replace(report, checklist=own_checklist(report, results))
 
 
 def narrowed(

@@ -14,6 +14,8 @@ def as_markdown(page: Page) -> str:
             blocks += [_table(table), *map(_escaped, table.remarks)]
     if notes := [*page.notes, *filter(None, [page.footing])]:
         blocks.append("\n".join(f"- {_escaped(note)}" for note in notes))
+    if page.appendix and page.appendix.rows:
+        blocks.append(_table(page.appendix))
     return "\n\n".join(blocks) + "\n"
 
 

@@ -25,6 +25,8 @@ class Page(NamedTuple):
     tables: Sequence[Table]
     notes: Sequence[str]
     footing: str | None = None
+    appendix: Table | None = None
+    """For readers who are sent the result. The terminal leaves it out."""
 
 
 class Part(msgspec.Struct, frozen=True, kw_only=True):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 
+from ownbench.analysis.checklist import Answer, checklist_table
 from ownbench.analysis.decision import Decision
 from ownbench.analysis.parts import Document, Interval, Page, Part
 from ownbench.records import Cause, Ending
@@ -331,6 +332,8 @@ class Report(Document, frozen=True, kw_only=True):
     against: Against | None
     sweeps: list[SweepResults]
     notes: list[str]
+    checklist: Sequence[Answer] = ()
+    """What `claim` asks of a published score, answered for this report."""
 
     def __getitem__(self, name: str) -> Standing:
         return {standing.name: standing for standing in self.configs}[name]
@@ -344,4 +347,4 @@ class Report(Document, frozen=True, kw_only=True):
     def page(self) -> Page:
         from ownbench.analysis.tables import report_page
 
-        return report_page(self)
+        return report_page(self)._replace(appendix=checklist_table(self.checklist))

@@ -1,9 +1,11 @@
 """What the command, the pages and users' programs all call."""
 
 from ownbench.analysis import Audit, Comparison, Report, Standing, TrialLine
+from ownbench.analysis.claims import Claim
 from ownbench.analysis.gating import Gate
 from ownbench.analysis.plan import Plan
 from ownbench.analysis.timelines import History
+from ownbench.api.claiming import claim
 from ownbench.api.converting import import_tests
 from ownbench.api.curating import check, mine
 from ownbench.api.deciding import compare
@@ -37,6 +39,7 @@ __all__ = [
     "Arena",
     "Audit",
     "Check",
+    "Claim",
     "Comparison",
     "Discussion",
     "Estimate",
@@ -58,6 +61,7 @@ __all__ = [
     "arena",
     "audit",
     "check",
+    "claim",
     "compare",
     "discuss_round",
     "estimate",

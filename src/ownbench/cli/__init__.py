@@ -8,6 +8,7 @@ import click
 
 from ownbench.cli.audit import audit
 from ownbench.cli.check import check
+from ownbench.cli.claim import claim
 from ownbench.cli.compare import compare
 from ownbench.cli.contamination import contamination
 from ownbench.cli.doctor import doctor
@@ -81,6 +82,7 @@ for command in (
     suite,
     contamination,
     vibe,
+    claim,
 ):
     ownbench.add_command(command)
 

@@ -19,6 +19,14 @@ def beta_interval(scores: Floats, points: Floats) -> Interval:
     return _lower_bound(scores, points), 1 - _lower_bound(1 - scores, points)
 
 
+def count_interval(score: float, tasks: int) -> Interval:
+    """`beta_interval` on pass/fail tasks, from the totals alone."""
+    passed, failed = score * tasks, (1 - score) * tasks
+    low = betaincinv(passed, failed + 1, _TAIL) if passed else 0
+    high = betaincinv(passed + 1, failed, 1 - _TAIL) if failed else 1
+    return float(low), float(high)
+
+
 def _lower_bound(scores: Floats, points: Floats) -> float:
     """Add one failed task of typical weight, then match a Beta distribution's moments."""
     scores = np.append(scores, 0.0)
