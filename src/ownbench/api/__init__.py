@@ -19,12 +19,14 @@ from ownbench.api.publishing import publish
 from ownbench.api.reading import report, runs, show, trials
 from ownbench.api.recording import record
 from ownbench.api.redacting import redact
+from ownbench.api.releasing import release
 from ownbench.api.reviewing import discuss_round, new_round, reveal_round, round_status
 from ownbench.api.running import audit, estimate, grade, run, run_async
 from ownbench.api.voting import arena
 from ownbench.curation.checking import Check
 from ownbench.curation.mining import Mining
 from ownbench.curation.redaction import Redaction
+from ownbench.curation.releasing import Release
 from ownbench.exchange import Export
 from ownbench.exchange.importing import Import
 from ownbench.records import Task
@@ -50,6 +52,7 @@ __all__ = [
     "Mining",
     "Plan",
     "Redaction",
+    "Release",
     "Report",
     "RevealedRound",
     "RoundStatus",
@@ -81,6 +84,7 @@ __all__ = [
     "publish",
     "record",
     "redact",
+    "release",
     "remove_vibe",
     "report",
     "reveal_round",

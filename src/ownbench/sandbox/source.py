@@ -26,9 +26,13 @@ def without_login(text: str) -> str:
     return re.sub(r"(?<=://)[^/@\s]+@", "", text)
 
 
+def mirror_folder(url: str) -> Path:
+    return cache_folder("mirrors", digest(without_login(url)))
+
+
 def mirror(url: str, commit: str) -> Path:
     """A bare copy in the cache, which is fetched again only if it lacks `commit`."""
-    folder = cache_folder("mirrors", digest(without_login(url)))
+    folder = mirror_folder(url)
     with locked(folder, wait=True):
         git(folder, "init", "--quiet", "--bare")
         if not (re.fullmatch(r"[0-9a-f]{7,64}", commit) and find_commit(folder, commit)):

@@ -3,8 +3,9 @@
 import click
 
 from ownbench.cli.suite.redact import redact
+from ownbench.cli.suite.release import release
 
 
-@click.group(commands=[redact])
+@click.group(commands=[redact, release])
 def suite() -> None:
     """Keep a suite worth running."""

@@ -1,0 +1,97 @@
+"""A release, made or previewed. The fields are the keys of the JSON."""
+
+from ownbench.analysis.formats import percent, plain_number
+from ownbench.analysis.parts import Document, Page, Part, Table
+from ownbench.analysis.task_list import NO_VALUE
+from ownbench.text import counted
+
+_MOST_LISTED = 40
+
+
+class ReleasedTask(Part, frozen=True, kw_only=True):
+    id: str
+    caption: str
+    category: str | None
+    points: float
+
+
+class Replacement(Part, frozen=True, kw_only=True):
+    """What a release does to one category."""
+
+    category: str | None
+    tasks: int
+    points: float
+    """Those that leave, and so need replacing."""
+    tasks_left: int
+    points_left: float
+
+
+class Release(Document, frozen=True, kw_only=True):
+    suite: str
+    written: bool
+    """If not, this is a preview and nothing has changed."""
+    date: str
+    batch: str
+    record: str
+    canary: str | None
+    """It is made when the batch is written."""
+    points: float
+    private_points: float
+    """Before the release."""
+    share: float
+    """The one that was reached."""
+    tasks: list[ReleasedTask]
+    replace: list[Replacement]
+    files: list[str]
+    """From the batch's folder."""
+    held_back: dict[str, str]
+    """By id, why a task that was drawn cannot go."""
+    warnings: list[str]
+
+    def page(self) -> Page:
+        what = (
+            f"{counted(len(self.tasks), 'task')}, worth {plain_number(self.points)} of "
+            f"{plain_number(self.private_points)} private points ({percent(self.share)})"
+        )
+        verdict = [f"This would release {what}, as {counted(len(self.files), 'file')} in {self.batch}."]
+        if self.written:
+            verdict = [
+                f"Released {what}.",
+                f"Commit {self.record}. Read {self.batch}, and then publish it. Its canary is {self.canary}.",
+            ]
+        heading = f"{'Release' if self.written else 'Preview of a release'} from {self.suite}, {self.date}"
+        return Page(heading, verdict, [self._tasks(), self._categories()], [*self.warnings, *self._held()])
+
+    def _tasks(self) -> Table:
+        rows = [
+            [each.id, each.category or NO_VALUE, each.caption, plain_number(each.points)]
+            for each in self.tasks[:_MOST_LISTED]
+        ]
+        more = len(self.tasks) - len(rows)
+        remarks = [f"And {more:,} more. --json has them all."] if more else []
+        return Table("Tasks", ["task", "category", "about", "points"], rows, 3, remarks)
+
+    def _categories(self) -> Table:
+        header = ["category", "tasks out", "points to replace", "tasks left", "points left"]
+        rows = [
+            [
+                each.category or NO_VALUE,
+                f"{each.tasks:,}",
+                plain_number(each.points),
+                f"{each.tasks_left:,}",
+                plain_number(each.points_left),
+            ]
+            for each in self.replace
+        ]
+        return Table("To replace", header, rows)
+
+    def _held(self) -> list[str]:
+        first: dict[str, list[str]] = {}
+        for task, why in self.held_back.items():
+            first.setdefault(why, []).append(task)
+        return [f"Held back {some(ids)}: {why}" for why, ids in first.items()]
+
+
+def some(names: list[str]) -> str:
+    """The first few."""
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
