@@ -1,6 +1,6 @@
 """Finding a run, a trial or a task by its id."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,7 +13,9 @@ from ownbench.analysis.reviews import Review
 from ownbench.analysis.views import of_suite
 from ownbench.errors import InputError
 from ownbench.records import AUDIT, ByHand, Config, Grade, Outcome, Run, Task, Transcript, Trial
+from ownbench.records.task import Status
 from ownbench.store import Store
+from ownbench.suites import Rotation
 
 SETUP = ("model", "harness", "route", "effort", "temperature")
 """The settings that are spelled out for every trial, even where they were left unset."""
@@ -97,6 +99,8 @@ class TrialLine(Part, frozen=True, kw_only=True):
 class TaskDetail(Part, frozen=True, kw_only=True):
     suite: str
     task: Task
+    status: Status
+    retirement_reason: str | None
     trials: list[TrialLine]
 
 
@@ -173,17 +177,15 @@ def _rubric(review: Review | None, details: dict[str, Any]) -> dict[str, Any]:
     return dict(zip(RUBRIC_FIELDS, figures, strict=True))
 
 
-def look_up(store: Store, wanted: str) -> RunDetail | TrialDetail | TaskDetail:
+def look_up(
+    store: Store, wanted: str, rotation: Rotation | None = None
+) -> RunDetail | TrialDetail | TaskDetail:
     """A task's id, or the start of a run's or a trial's. Suites that ran more lately come first."""
     runs = store.runs.all()
-    for name in dict.fromkeys(run.suite.name for run in reversed(runs)):
-        its_runs = [run for run in runs if run.suite.name == name and run.command != "audit"]
-        suite = store.runs.suite(its_runs[-1])
-        if task := next((task for task in suite.tasks if task.id == wanted), None):
-            lines = trial_lines(store, of_suite(store, its_runs, suite), wanted)
-            return TaskDetail(suite=name, task=task, trials=list(lines))
+    if detail := _task(store, wanted, lambda run: run.suite.name, rotation):
+        return detail
     found: list[Any] = runs[-1:] if wanted == "last" else []
-    runs += store.runs.plays()
+    runs += [*store.runs.plays(), *store.runs.probes()]
     if len(wanted) >= _SHORTEST_PREFIX:
         found += [run for run in runs if run.id.startswith(wanted)] + store.trials.starting_with(wanted)
     match found:
@@ -193,9 +195,32 @@ def look_up(store: Store, wanted: str) -> RunDetail | TrialDetail | TaskDetail:
             transcript, grades = store.trials.transcript(trial.id), store.trials.grades(trial.id)
             _, config = run_and_config(runs, trial)
             return TrialDetail(trial=trial, config=config, transcript=transcript, grades=grades)
+        case [] if detail := _task(store, wanted, lambda run: (run.suite.name, run.suite.version), rotation):
+            return detail  # it has since been deleted from its suite
         case []:
             raise InputError(f'no run, trial or task has the id "{wanted}". To list the runs: ownbench show')
     raise InputError(f'more than one id starts with "{wanted}". Give more of it.')
+
+
+def _task(
+    store: Store, wanted: str, kind_of: Callable[[Run], Hashable], rotation: Rotation | None
+) -> TaskDetail | None:
+    """It is sought in the last run of each kind, the latest first."""
+    runs = store.runs.graded()
+    for at in sorted({kind_of(run): at for at, run in enumerate(runs)}.values(), reverse=True):
+        suite = store.runs.suite(runs[at])
+        if any(task.id == wanted for task in suite.tasks):
+            suite = rotation.applied(suite) if rotation else suite
+            task = next(task for task in suite.tasks if task.id == wanted)
+            its_runs = [run for run in runs[: at + 1] if run.suite.name == suite.info.name]
+            return TaskDetail(
+                suite=suite.info.name,
+                task=task,
+                status=task.status,
+                retirement_reason=rotation.reason(task) if rotation else None,
+                trials=list(trial_lines(store, of_suite(store, its_runs, suite), wanted)),
+            )
+    return None
 
 
 def run_and_config(runs: Sequence[Run], trial: Trial) -> tuple[Run, Config]:

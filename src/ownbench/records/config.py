@@ -61,6 +61,8 @@ class Config(Record, frozen=True, kw_only=True):
     concurrency: Count | None = None
     retries: Natural = 5
     tags: tuple[str, ...] = ()
+    cutoff: str | None = None
+    """The last day of the model's training data, as YYYY-MM-DD."""
 
     @property
     def provider(self) -> str:
@@ -96,4 +98,5 @@ NOT_IN_FINGERPRINT = (
     "concurrency",
     "retries",
     "tags",
+    "cutoff",
 )

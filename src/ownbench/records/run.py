@@ -78,7 +78,7 @@ class Ending(Record, frozen=True, kw_only=True, omit_defaults=False):
 
 class Run(Record, frozen=True, kw_only=True):
     id: str
-    command: Literal["run", "grade", "record", "audit", "import", "play"]
+    command: Literal["run", "grade", "record", "audit", "import", "play", "probe"]
     started: datetime
     suite: SuiteInfo
     entrants: tuple[Entrant, ...]
@@ -93,6 +93,8 @@ class Run(Record, frozen=True, kw_only=True):
     """What shuffled the tasks, in a run that goes on only until its two entrants can be told apart."""
     source: str | None = None
     """The file that an import read."""
+    forecasts: dict[str, float | None] | None = None
+    """By `Task.question_key`, when a run first saw the answer, in seconds since 1970. `None` while it waits."""
     budget_usd: float | None = None
     sandboxes: tuple[str, ...] = ()
     versions: dict[str, str]
@@ -103,6 +105,10 @@ class Run(Record, frozen=True, kw_only=True):
     @property
     def identities(self) -> frozenset[tuple[str, str]]:
         return frozenset(entrant.identity for entrant in self.entrants)
+
+    @property
+    def include(self) -> tuple[str, ...]:
+        return self.origin.include if self.origin else ()
 
     def turn(self, task_id: str) -> str:
         """Tasks are asked in order of this. Adding or removing one leaves the others' order as it was."""

@@ -61,6 +61,8 @@ class Task(Record, frozen=True, kw_only=True):
     """The file's system prompt, which gives way to the task's or a configuration's."""
     reference: str | None = None
     """A reply that earns full marks, where the answer key is not one."""
+    rewordings: tuple[str, ...] = ()
+    """The prompt in other words. Only a contamination probe asks them."""
     points: Positive = 1.0
     pass_threshold: Share = 1.0
     must_pass: bool = False
@@ -74,6 +76,12 @@ class Task(Record, frozen=True, kw_only=True):
     """The day on which it was taken out of use."""
     pending: bool = False
     """It can be asked, but its answer is not known yet."""
+    forecast: bool = False
+    """It was written before its answer was known, which stays so once that is filled in."""
+    resolves: str | None = None
+    """The day on which its answer becomes known."""
+    origin: str | None = None
+    """Where it came from, such as "production" or a ticket's address."""
     title: str | None = None
     category: str | None = None
     difficulty: str | None = None
@@ -104,6 +112,11 @@ class Task(Record, frozen=True, kw_only=True):
         """A few words to know it by."""
         return excerpt(self.title or self.prompt, 60)
 
+    @property
+    def question_key(self) -> str:
+        """The same whatever its id and its answer."""
+        return digest((self.prompt, self.history, self.choices, portable(self.files)))[:16]
+
     def passes(self, score: float) -> bool:
         return score >= self.pass_threshold - PASS_SLACK
 
@@ -111,7 +124,7 @@ class Task(Record, frozen=True, kw_only=True):
         """Moving a task to another file or machine does not change this."""
         workspace = self.workspace and self.workspace.portable()
         grading, files = Grading(self.grading.kind), portable(self.files)
-        return digest(replace(self, place="", grading=grading, workspace=workspace, files=files))
+        return digest(replace(self, place="", forecast=False, grading=grading, workspace=workspace, files=files))
 
     def starting_point(self) -> Workspace:
         """What an agent finds: the repository if there is one, and the task's files."""

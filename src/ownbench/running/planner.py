@@ -18,6 +18,7 @@ from ownbench.harnesses import is_out_of_sight
 from ownbench.providers import provider_for
 from ownbench.records import Config, Entrant, Origin, Run, Suite, SuiteInfo, Sweep, Task, Transcript, new_id
 from ownbench.running.files import check_files
+from ownbench.running.forecasts import answer_times
 from ownbench.running.sandboxes import check_fit
 from ownbench.store import Store
 from ownbench.version import VERSION
@@ -29,7 +30,7 @@ _SEEDS = 1_000_000
 class Order:
     """What the user asked for."""
 
-    command: Literal["run", "grade", "record", "audit"] = "grade"
+    command: Literal["run", "grade", "record", "audit", "probe"] = "grade"
     suite: Suite
     configs: Sequence[Config] = ()
     sweep: Sweep | None = None
@@ -64,13 +65,16 @@ def manifest(store: Store, order: Order) -> Run:
     entrants = []
     for config in order.configs:
         series = None if order.fresh else _series(config, earlier, order.suite.info)
+        if order.command == "probe":
+            series = _probe_series(store, config, series, order.suite.info)
         entrants.append(_entrant(config, run_id if series is None else series))
     is_whole = len(order.tasks) == len(order.suite.tasks) and order.command != "record"
     seed, doubts = _seed(order, of_this_suite)
+    started = datetime.now(UTC)
     return Run(
         id=run_id,
         command=order.command,
-        started=datetime.now(UTC),
+        started=started,
         suite=order.suite.info,
         entrants=tuple(entrants if order.attempts else latest_entrants(of_this_suite)),
         sweep=order.sweep,
@@ -79,6 +83,7 @@ def manifest(store: Store, order: Order) -> Run:
         task_ids=None if is_whole else tuple(task.id for task in order.tasks),
         origin=order.origin,
         seed=seed,
+        forecasts=answer_times(order.suite.tasks, earlier, started.timestamp()),
         budget_usd=order.budget,
         versions={
             "ownbench": VERSION,
@@ -151,6 +156,11 @@ def _series(config: Config, earlier: Sequence[Run], suite: SuiteInfo) -> str | N
     return past[0][1].series if past else ""
 
 
+def _probe_series(store: Store, config: Config, usual: str | None, suite: SuiteInfo) -> str | None:
+    """One beside the usual series, since a leaderboard counts every trial in that."""
+    return _series(config, store.runs.probes(), suite) if is_out_of_sight(config) else f"probe:{usual}"
+
+
 def _distance(one: SuiteInfo, other: SuiteInfo) -> int:
     return 0 if one.name == other.name else 1 if one.version == other.version else 2
 
@@ -171,7 +181,8 @@ def _judge(order: Order, of_this_suite: Sequence[Run]) -> Entrant | None:
         raise InputError(f"an audit needs a judge, and none is named. {mend}")
     keeps_last = last is not None and not (order.attempts and any(task.judged for task in order.tasks))
     configs = order.configs or [entrant.config for entrant in latest_entrants(of_this_suite)]
-    needy = next((task for task in order.tasks if GRADERS[task.grading.kind].needs_judge), None)
+    graded = (task for task in order.tasks if not task.pending)
+    needy = next((task for task in graded if GRADERS[task.grading.kind].needs_judge), None)
     # A baseline's reply is the key itself or nothing, which takes no judge to tell.
     if needy and not keeps_last and not all(config.is_baseline for config in configs):
         raise InputError(f"this task needs a judge, and none is named. {mend}", needy.place)

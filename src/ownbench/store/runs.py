@@ -12,7 +12,7 @@ from ownbench.store import blobs
 from ownbench.store.transactions import transaction
 
 _SELECT = "SELECT manifest, ending FROM runs LEFT JOIN endings ON endings.run = runs.id"
-_IS_PLAY = "json_extract(manifest, '$.command') = 'play'"
+_COMMAND = "json_extract(manifest, '$.command')"
 _IS_REVEALED = "kind IN ('Mark', 'Reveal') AND topic IN (SELECT topic FROM journal WHERE kind = 'Reveal')"
 
 
@@ -52,8 +52,9 @@ class Runs:
             )
 
     def all(self) -> list[Run]:
-        """Oldest first, and without `plays`, so that no guest changes what a report is held to."""
-        runs = [_run(*row) for row in self._db.execute(f"{_SELECT} WHERE NOT {_IS_PLAY} ORDER BY seq")]
+        """Oldest first, and without `plays` or `probes`, which must not change what a report is held to."""
+        query = f"{_SELECT} WHERE {_COMMAND} NOT IN ('play', 'probe') ORDER BY seq"
+        runs = [_run(*row) for row in self._db.execute(query)]
         names = {name: imported_name(name, runs) for name in {run.suite.name for run in runs}}
         return [
             replace(run, suite=replace(run.suite, name=names[run.suite.name]))
@@ -64,8 +65,12 @@ class Runs:
 
     def plays(self, suite: str | None = None) -> list[Run]:
         """One for each attempt that a person made in the browser, oldest first. It holds just that task."""
-        query = f"{_SELECT} WHERE suite = coalesce(?, suite) AND {_IS_PLAY} ORDER BY seq"
+        query = f"{_SELECT} WHERE suite = coalesce(?, suite) AND {_COMMAND} = 'play' ORDER BY seq"
         return [_run(*row) for row in self._db.execute(query, (suite,))]
+
+    def probes(self) -> list[Run]:
+        """What contamination probes asked, oldest first."""
+        return [_run(*row) for row in self._db.execute(f"{_SELECT} WHERE {_COMMAND} = 'probe' ORDER BY seq")]
 
     def stamp(self) -> Stamp:
         sources = "runs", "endings", "trials", "grades", f"journal WHERE {_IS_REVEALED}"

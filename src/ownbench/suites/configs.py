@@ -10,6 +10,7 @@ from ownbench.errors import InputError, suggestion
 from ownbench.harnesses import HARNESSES
 from ownbench.providers import is_alias, provider_for
 from ownbench.records import BASELINES, Config, Count, digest
+from ownbench.suites.cutoffs import read_cutoff
 from ownbench.suites.project import SETTINGS_FILE, Project
 from ownbench.suites.secrets import keys_hidden, reject_keys
 from ownbench.validation import Section, build, convert, fields_of, place_of, reject_unknown, require_mapping
@@ -17,7 +18,7 @@ from ownbench.validation import Section, build, convert, fields_of, place_of, re
 _KEYS = [
     key for key in fields_of(Config) if key not in ("name", "dependencies", "harness_version", "unboxed")
 ]
-_NOT_SHARED = ("model", "harness", "command", "login")
+_NOT_SHARED = ("model", "harness", "command", "login", "cutoff")
 _FOR_AGENTS = ("command", "mounts", "env", "allow_hosts", "login")
 # These would get round the token limit, and so the budget, or change what the model is shown.
 _OURS_TO_SEND = (
@@ -70,6 +71,13 @@ class Configs:
         value = self._named.get(name)
         model = value.get("model") if isinstance(value, Mapping) else value
         return None if model is None else str(model)
+
+    def cutoff_of(self, name: str, model: str | None) -> str | None:
+        """What is declared for a name, if it still stands for that model. Nothing is resolved."""
+        value = self._named.get(name)
+        if not isinstance(value, Mapping) or value.get("cutoff") is None or self.model_of(name) != model:
+            return None
+        return read_cutoff(value["cutoff"], place_of(value, "cutoff"))
 
     def declared_tags(self) -> dict[str, tuple[str, ...]]:
         """By name, for those that declare any. Nothing is resolved or needs to be installed."""
@@ -124,6 +132,8 @@ class Configs:
         if config.is_baseline:
             return Config(name=name, harness=config.harness)
         reject_keys(config, values)
+        if config.cutoff is not None:
+            config = replace(config, cutoff=read_cutoff(config.cutoff, values.places["cutoff"]))
         try:
             harness = HARNESSES[config.harness]
             if config.model:

@@ -28,6 +28,7 @@ _AS_WRITTEN = (
     "choices",
     "system",
     "reference",
+    "rewordings",
     "points",
     "pass_threshold",
     "must_pass",
@@ -41,9 +42,9 @@ _AS_WRITTEN = (
     "notes",
 )
 KEYS = ("id", "prompt", "messages", "files", "opaque_names", "answer", "grader", *_AS_WRITTEN, "metadata")
-DOCUMENT_KEYS = (*KEYS, "date", "rubric", *golden.KEYS, *ALIASES)
+DOCUMENT_KEYS = (*KEYS, "date", "origin", "pending", "resolves", "rubric", *golden.KEYS, *ALIASES)
 """In a table, the further ones are too common as columns to mean more than metadata."""
-_LABELS = ("id", "title", "category", "difficulty")
+_LABELS = ("id", "title", "category", "difficulty", "origin")
 _decode = json_decoder().decode
 
 
@@ -83,7 +84,9 @@ def plain_fields(fields: Section) -> dict[str, Any]:
         if key in _LABELS:
             values[key] = convert(str, value, key, fields.place_of(key)).strip() or None
         elif key == "date":
-            values[key] = _date(convert(str, value, key, fields.place_of(key)), fields.place_of(key))
+            values[key] = as_date(value, fields.place_of(key))
+        elif key == "rewordings":
+            values[key] = _rewordings(value, fields.place_of(key))
         elif key in _AS_WRITTEN:
             listed = split_tags(value) if key == "tags" and isinstance(value, str) else value
             values[key] = convert_field(fields_of(Task)[key], listed, key, fields.place_of(key))
@@ -92,11 +95,22 @@ def plain_fields(fields: Section) -> dict[str, Any]:
     return values
 
 
-def _date(written: str, place: str) -> str:
+def as_date(value: Any, place: str) -> str:
+    written = convert(str, value, "a date", place)
     try:
         return date.fromisoformat(written.strip()).isoformat()
     except ValueError:
         raise InputError(f'write the date "{excerpt(written)}" as YYYY-MM-DD.', place) from None
+
+
+def _rewordings(written: Any, place: str) -> tuple[str, ...]:
+    """A prompt may hold any separator, so text is one rewording unless it is a JSON list."""
+    if isinstance(written, str):
+        written = [written] if (listed := json_list(written)) is None else listed
+    texts: tuple[str, ...] = convert(tuple[str, ...], written, "rewordings", place)
+    if not all(map(str.strip, texts)):
+        raise InputError("one of the rewordings is empty. Fill it in, or remove it.", place)
+    return texts
 
 
 def typed_metadata(written: Any, place: str) -> dict[str, Any]:
