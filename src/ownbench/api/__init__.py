@@ -6,6 +6,7 @@ from ownbench.analysis.gating import Gate
 from ownbench.analysis.plan import Plan
 from ownbench.analysis.timelines import History
 from ownbench.api.claiming import claim
+from ownbench.api.adding import add_task, answer_task
 from ownbench.api.converting import import_tests
 from ownbench.api.curating import check, mine
 from ownbench.api.deciding import compare
@@ -15,6 +16,7 @@ from ownbench.api.impressions import add_vibe, remove_vibe, vibes
 from ownbench.api.judging import judge_round, label_agreement, round_agreement
 from ownbench.api.packets import export_packet, import_scores
 from ownbench.api.planning import plan
+from ownbench.api.probing import estimate_probe, probe
 from ownbench.api.publishing import publish
 from ownbench.api.reading import report, runs, show, trials
 from ownbench.api.recording import record
@@ -23,6 +25,8 @@ from ownbench.api.releasing import release
 from ownbench.api.reviewing import discuss_round, new_round, reveal_round, round_status
 from ownbench.api.running import audit, estimate, grade, run, run_async
 from ownbench.api.voting import arena
+from ownbench.curation.adding import TaskEdit
+from ownbench.contamination.probing import Probing
 from ownbench.curation.checking import Check
 from ownbench.curation.mining import Mining
 from ownbench.curation.redaction import Redaction
@@ -51,6 +55,7 @@ __all__ = [
     "Import",
     "Mining",
     "Plan",
+    "Probing",
     "Redaction",
     "Release",
     "Report",
@@ -58,9 +63,12 @@ __all__ = [
     "RoundStatus",
     "Standing",
     "Task",
+    "TaskEdit",
     "TrialLine",
     "Vibes",
+    "add_task",
     "add_vibe",
+    "answer_task",
     "arena",
     "audit",
     "check",
@@ -68,6 +76,7 @@ __all__ = [
     "compare",
     "discuss_round",
     "estimate",
+    "estimate_probe",
     "export",
     "export_packet",
     "gate",
@@ -81,6 +90,7 @@ __all__ = [
     "mine",
     "new_round",
     "plan",
+    "probe",
     "publish",
     "record",
     "redact",

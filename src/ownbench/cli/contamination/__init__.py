@@ -2,7 +2,9 @@
 
 import click
 
+from ownbench.cli.contamination.probe import probe
 
-@click.group(commands=[])
+
+@click.group(commands=[probe])
 def contamination() -> None:
     """Look for signs that a suite has leaked."""
