@@ -7,6 +7,7 @@ import numpy as np
 
 from ownbench import stats
 from ownbench.analysis.formats import dollars, listed
+from ownbench.analysis.hindsight import about_forecasts
 from ownbench.analysis.report import Standing
 from ownbench.analysis.results import Column, Results
 from ownbench.harnesses import is_out_of_sight
@@ -26,6 +27,7 @@ def caveats(results: Results, standings: Sequence[Standing], chosen: int) -> lis
         notes += _about_a_player(columns[standing.name], chosen)
     if cut_off := [f"{each.truncated:,} for {each.name}" for each in standings if each.truncated]:
         notes.append(f"Trials that hit the token limit are graded as they stand: {listed(cut_off)}.")
+    notes += about_forecasts(results)
     notes += _about_prices(columns, standings)
     ranked = [columns[each.name] for each in standings if each.rank]
     return notes + list(_about_the_ranking(ranked, chosen, len(results.suite.tasks)))

@@ -5,8 +5,9 @@ from ownbench.analysis.claims import Claim
 from ownbench.analysis.gating import Gate
 from ownbench.analysis.plan import Plan
 from ownbench.analysis.timelines import History
-from ownbench.api.claiming import claim
 from ownbench.api.adding import add_task, answer_task
+from ownbench.api.auditing import audit_suite
+from ownbench.api.claiming import claim
 from ownbench.api.converting import import_tests
 from ownbench.api.curating import check, mine
 from ownbench.api.deciding import compare
@@ -25,9 +26,10 @@ from ownbench.api.releasing import release
 from ownbench.api.reviewing import discuss_round, new_round, reveal_round, round_status
 from ownbench.api.running import audit, estimate, grade, run, run_async
 from ownbench.api.voting import arena
-from ownbench.curation.adding import TaskEdit
 from ownbench.contamination.probing import Probing
+from ownbench.curation.adding import TaskEdit
 from ownbench.curation.checking import Check
+from ownbench.curation.health import SuiteAudit
 from ownbench.curation.mining import Mining
 from ownbench.curation.redaction import Redaction
 from ownbench.curation.releasing import Release
@@ -62,6 +64,7 @@ __all__ = [
     "RevealedRound",
     "RoundStatus",
     "Standing",
+    "SuiteAudit",
     "Task",
     "TaskEdit",
     "TrialLine",
@@ -71,6 +74,7 @@ __all__ = [
     "answer_task",
     "arena",
     "audit",
+    "audit_suite",
     "check",
     "claim",
     "compare",

@@ -34,7 +34,7 @@ def structured(text: str, flag: str) -> Any:
     return parse_yaml(text, flag)[0] if text.startswith(("{", "[")) and text.endswith(("}", "]")) else text
 
 
-def _grader(_: click.Context, __: click.Parameter, given: str | None) -> Any:
+def grader_value(_: click.Context, __: click.Parameter, given: str | None) -> Any:
     return given and structured(f"{{{given}}}" if ": " in given and given[0] != "{" else given, "--grader")
 
 
@@ -61,6 +61,12 @@ filter_option = click.option(
     metavar="FIELD=A,B",
     help="Only these tasks. Also FIELD!=A, and * as a wildcard.",
 )
+include_option = click.option(
+    "--include",
+    multiple=True,
+    metavar="STATUS",
+    help="Take in tasks that have left the headline score: released, retired or released,retired.",
+)
 repeats_option = click.option(
     "--repeats", type=int, default=2, show_default=True, metavar="N", help="Runs that must agree."
 )
@@ -80,7 +86,7 @@ _READING_OPTIONS = (
     click.option(
         "--grader",
         metavar="KIND",
-        callback=_grader,
+        callback=grader_value,
         help="For tasks that name none: exact, judge, 'script: check.py', ...",
     ),
 )

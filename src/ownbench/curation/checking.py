@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from ownbench.analysis import Part
+from ownbench.analysis.hindsight import about_overdue
 from ownbench.curation.fairness import new_names, new_wording, ungiven
 from ownbench.curation.giveaways import Fix
 from ownbench.curation.proving import Proof, prove
@@ -62,7 +63,7 @@ def _sameness(task: Task) -> str:
 
 
 async def _check(task: Task, twin: Task, tools: Tools, repeats: int) -> TaskCheck:
-    proof = await (_prove_idle(task, tools) if _lacks_solve_script(task) else prove(task, tools, repeats))
+    proof = await _proof(task, tools, repeats)
     problems, warnings = await (_about_the_prompt if task.workspace else _about_the_question)(task, tools)
     if twin is not task:
         differs = (
@@ -86,6 +87,12 @@ async def _check(task: Task, twin: Task, tools: Tools, repeats: int) -> TaskChec
         pass_to_pass=proof.pass_to_pass if counted else None,
         log=proof.log or None,
     )
+
+
+async def _proof(task: Task, tools: Tools, repeats: int) -> Proof:
+    if task.pending:
+        return Proof(warnings=tuple(about_overdue([task])))
+    return await (_prove_idle(task, tools) if _lacks_solve_script(task) else prove(task, tools, repeats))
 
 
 def _lacks_solve_script(task: Task) -> bool:

@@ -49,6 +49,8 @@ def grader_for(grading: Grading) -> Grader:
 
 async def grade(task: Task, outcome: Outcome, transcript: Transcript, tools: Tools) -> Verdict:
     """Never raises: a grader that breaks leaves the trial ungraded, and says why."""
+    if task.pending:
+        return Verdict(None, "it waits for its answer")
     try:
         verdict = await grader_for(task.grading).examine(task, transcript, tools)
     except SandboxError as error:

@@ -23,6 +23,8 @@ class Nothing(Harness):
 
 class Reference(Nothing):
     async def attempt(self, task: Task, prompt: Prompt) -> Attempt:
+        if task.pending:  # it is asked again once there is an answer, which is part of its key
+            return await _submit(known_solution(task) or "")
         try:
             if task.workspace and (work := await self._solution(task)):
                 return Attempt(outcome=Outcome.OK, transcript=work, cost_usd=0.0)

@@ -94,7 +94,7 @@ class Run(Record, frozen=True, kw_only=True):
     source: str | None = None
     """The file that an import read."""
     forecasts: dict[str, float | None] | None = None
-    """By `Task.question_key`, when a run first saw the answer, in seconds since 1970. `None` while it waits."""
+    """By `Task.question_key`, when a run first saw the answer, in seconds since 1970, if one has."""
     budget_usd: float | None = None
     sandboxes: tuple[str, ...] = ()
     versions: dict[str, str]

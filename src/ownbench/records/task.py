@@ -124,7 +124,9 @@ class Task(Record, frozen=True, kw_only=True):
         """Moving a task to another file or machine does not change this."""
         workspace = self.workspace and self.workspace.portable()
         grading, files = Grading(self.grading.kind), portable(self.files)
-        return digest(replace(self, place="", forecast=False, grading=grading, workspace=workspace, files=files))
+        return digest(
+            replace(self, place="", forecast=False, grading=grading, workspace=workspace, files=files)
+        )
 
     def starting_point(self) -> Workspace:
         """What an agent finds: the repository if there is one, and the task's files."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ownbench.analysis import of_suite
+from ownbench.analysis.counting import Dating, as_stored
 from ownbench.errors import InputError
 from ownbench.graders import GRADERS, Tools, grade
 from ownbench.harnesses import prompt_keys
@@ -34,6 +35,7 @@ from ownbench.records.vote import Ballot
 from ownbench.review.people import Person, key_of
 from ownbench.store import Store
 from ownbench.suites import Project
+from ownbench.suites.statuses import counts
 from ownbench.version import VERSION
 
 State = Literal["open", "scored", "waiting", "seen"]
@@ -54,10 +56,10 @@ class Turn(NamedTuple):
 
 
 class Game:
-    def __init__(self, store: Store, runs: Sequence[Run], person: Person) -> None:
+    def __init__(self, store: Store, runs: Sequence[Run], person: Person, dating: Dating = as_stored) -> None:
         """`runs` are those of one suite."""
         config = Config(name=f"{person.name} (human)", harness=HUMAN, version=person.key)
-        self.suite = store.runs.suite(runs[-1])
+        self.suite = dating(store.runs.suite(runs[-1]))
         self._store, self._runs, self._person = store, runs, person
         self._entrant = Entrant(config=config, fingerprint=config.fingerprint())
 
@@ -70,7 +72,9 @@ class Game:
         played = {cell.prompt_key: cell.attempts[0] for column in columns for cell in column.cells}
         seen, turns = self._seen(), []
         keys = prompt_keys(tasks, self._entrant.config)
-        playable = ((key, task) for key, task in zip(keys, tasks, strict=True) if not task.workspace)
+        playable = (
+            (key, task) for key, task in zip(keys, tasks, strict=True) if counts(task) and not task.workspace
+        )
         for number, (key, task) in enumerate(playable, 1):
             if result := played.get(key):
                 state: State = "waiting" if result.score is None else "scored"
@@ -119,7 +123,7 @@ class Game:
         """A guest sets no judge or script going, and is not held to a truth that has since been edited."""
         kind = GRADERS[task.grading.kind]
         is_free = task.grading.kind == "table" or not (kind.slow or kind.judged or kind.opaque)
-        if not is_free or _has_changed(project, self.suite.info, task):
+        if task.pending or not is_free or _has_changed(project, self.suite.info, task):
             return
         tools = Tools()
         with contextlib.closing(tools.workspaces):

@@ -147,7 +147,7 @@ class Scheduler:
             return
         trial = await self._recorder.trial(job, attempt)
         ungraded = Ungraded(job.cell.task, trial, attempt.outcome, owner=job.entrant.config.name)
-        if not attempt.outcome.counts:
+        if not attempt.outcome.counts or ungraded.task.pending:
             self._finished(ungraded, None)
         elif GRADERS[ungraded.task.grading.kind].slow and not self._must_keep_pace(ungraded):
             self._queue_for(ungraded).put_nowait(ungraded)
@@ -182,7 +182,7 @@ class Scheduler:
 
     def _finished(self, ungraded: Ungraded, score: float | None) -> None:
         self._done += 1
-        self._failed += score is None
+        self._failed += score is None and not (ungraded.task.pending and ungraded.outcome.counts)
         if self._turns:
             self._turns.settle(ungraded, score)
 

@@ -74,6 +74,8 @@ def to_grade(results: Results, *, rejudge: bool) -> list[Ungraded]:
     decided = is_decided(results)
 
     def is_due(task: Task, result: Result) -> bool:
+        if task.pending:
+            return False
         if result.score is None:
             return not decided
         if result.judged:

@@ -58,6 +58,21 @@ def make_suite(project: Project, name: str, rows: Iterable[Mapping[str, Any]], r
     return Rotation(project).applied(_suite(name, tasks, None, reading))
 
 
+def tasks_so_far(project: Project, path: Path, reading: Reading) -> Sequence[Task]:
+    """Those of a suite that is still being written, and so may be empty or absent."""
+    try:
+        return load_suite(project, path, reading).tasks if is_there(path) else ()
+    except InputError as error:
+        if error.problem.startswith(_NO_TASKS):
+            return ()
+        raise
+
+
+def tasks_under(project: Project, header: Section, folder: Path, table: Path, reading: Reading) -> list[Task]:
+    """A table's tasks, as a `header` in `folder` would read them if it named that table under "from"."""
+    return _Loader(project, reading)._from_table(table, header, folder)
+
+
 def suite_files(path: Path) -> list[Path]:
     """In a folder, names that start with ".", "_" or "~" are not tasks, nor is a Harbor task's file."""
     if not path.is_dir():

@@ -17,6 +17,10 @@ _MAYBE_KEY = re.compile(rf"\bsk-[\w-]+|{_KEY.pattern}|(?=[A-Za-z]*\d)[A-Za-z0-9]
 # A key has hyphens, mixed case or a long run with no underscore.
 _VARIABLE = re.compile(r"(?!.*[^_]{24})(?:[A-Z_][A-Z0-9_]*|[a-z_][a-z0-9_]{0,23})")
 _CREDENTIALS = re.compile(r'"(?:x-)?(?:api[-_]?key|authorization)": ', re.I)
+_OTHER_SECRET = re.compile(
+    r"\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|rk_live_)[\w-]{20,}|\b(?:AKIA|ASIA)[A-Z\d]{16}\b"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY|\beyJ[\w-]{10,}\.eyJ|://[^\s/:@]+:[^\s/@]+@"
+)
 _MEND = "Put the key in an environment variable, and give that variable's name as api_key_env."
 
 
@@ -32,6 +36,11 @@ def keys_hidden() -> Iterator[None]:
 
 def without_keys(text: str) -> str:
     return _KEY_IN_PROSE.sub("[hidden]", text)
+
+
+def holds_secret(text: str) -> bool:
+    """A model provider's key, or a token, private key or password such as production logs have."""
+    return bool(_KEY_IN_PROSE.search(text) or _OTHER_SECRET.search(text))
 
 
 def reject_keys(config: Config, written: Section) -> None:

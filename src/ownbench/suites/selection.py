@@ -14,7 +14,7 @@ from ownbench.text import column_key
 from ownbench.validation import Section, as_cell
 
 SMOKE_TASKS = 5
-_FIELDS = ("id", "category", "difficulty", "title", "points", "date")
+_FIELDS = ("id", "category", "difficulty", "title", "points", "date", "origin")
 
 
 def values_of(task: Task, field: str) -> tuple[str, ...]:
@@ -23,6 +23,8 @@ def values_of(task: Task, field: str) -> tuple[str, ...]:
         return task.tags
     if field == "grader":
         return (task.grading.kind,)
+    if field == "status" and field not in (task.metadata or ()):  # a table's own column comes first
+        return (task.status,)
     value = getattr(task, field) if field in _FIELDS else None
     value = (task.metadata or {}).get(field) if value is None else value
     text = f"{value:g}" if field == "points" else as_cell(value)
@@ -31,7 +33,8 @@ def values_of(task: Task, field: str) -> tuple[str, ...]:
 
 def require_field(tasks: Iterable[Task], written: str) -> str:
     field = column_key(written)
-    known = dict.fromkeys(chain(_FIELDS, ("tag", "tags", "grader"), *(task.metadata or () for task in tasks)))
+    derived = ("tag", "tags", "grader", "status")
+    known = dict.fromkeys(chain(_FIELDS, derived, *(task.metadata or () for task in tasks)))
     if field not in known:
         raise InputError(f'no task has a field or column "{written}". {suggestion(field, known)}')
     return field
@@ -80,6 +83,12 @@ def select(
     for written in filters:
         tasks = _filtered(tasks, written)
     return (_smoke(tasks) if smoke else tasks)[:limit]
+
+
+def on_status(tasks: Sequence[Task], filters: Sequence[str]) -> list[str]:
+    """Those of the filters that go by whether a task is private, pending, released or retired."""
+    about = [each for each in filters if column_key(re.split("[!=]", each)[0]) == "status"]
+    return [] if about and any("status" in (task.metadata or ()) for task in tasks) else about
 
 
 def _filtered(tasks: Sequence[Task], written: str) -> list[Task]:

@@ -12,6 +12,7 @@ from ownbench.records import Attachment, Grading, Task, digest, portable
 from ownbench.suites import attachments, golden
 from ownbench.suites.fields import conversation_of, json_list, plain_fields, typed_metadata
 from ownbench.suites.project import Project
+from ownbench.suites.waiting import waiting_fields
 from ownbench.templates import PROMPT_NAMES, listing, template
 from ownbench.text import excerpt
 from ownbench.validation import (
@@ -68,6 +69,7 @@ class TaskMaker:
         spec = "json" if spec is None and isinstance(answer, Mapping) else spec
         grading = None if spec is None else self._grading(spec, spec_place)
         answers = _answers(answer, grading[0].kind if grading else None, answer_place)
+        values |= waiting_fields(own, self._defaults, values.get("metadata") or {}, bool(answers))
         if grading is None:
             grading = self._grading(usual_grader(answers, values.get("choices", ())), own.place)
         shared, grader, grading_hash = grading
@@ -85,7 +87,7 @@ class TaskMaker:
         values["id"] = values.get("id") or _default_id(values)
         task = Task(
             grading=shared,
-            judged=grader.judged,
+            judged=grader.judged and not values.get("pending"),
             answers=answers,
             place=own.place,
             **values,
@@ -209,6 +211,8 @@ def _answers(answer: Any, kind: str | None, place: str) -> tuple[str, ...]:
 
 
 def _check(grader: Grader, task: Task) -> None:
+    if task.pending:  # all but the answer can be checked already
+        task = msgspec.structs.replace(task, answers=("A" if task.choices else "1",))
     try:
         grader.check(task)
     except InputError as error:

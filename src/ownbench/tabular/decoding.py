@@ -48,7 +48,7 @@ def read_bytes(path: Path, name: str) -> bytes:
 def read_text(path: Path, name: str) -> str:
     """UTF-8, UTF-16 or Windows-1252, with every line ending in \\n."""
     data = read_bytes(path, name)
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -63,7 +63,20 @@ def read_text(path: Path, name: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
-def _encoding(data: bytes) -> str:
+def codec_of(data: bytes) -> str:
+    """For bytes that `read_text` takes, the codec that gives them back exactly. A BOM is then a character."""
+    encoding = encoding_of(data).removesuffix("-sig")
+    if encoding in ("utf-16", "utf-32"):
+        return f"{encoding}-{'le' if data.startswith(codecs.BOM_UTF16_LE) else 'be'}"
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError:
+        return "cp1252"
+    return encoding
+
+
+def encoding_of(data: bytes) -> str:
+    """By the first bytes. UTF-8 is the answer for every 8-bit encoding."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return encoding

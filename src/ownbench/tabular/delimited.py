@@ -21,13 +21,24 @@ _DECIMAL_POINT = re.compile(r"-?(?:\d+|\d{1,3}(?:,\d{3})+)\.\d+")
 def read_delimited(
     text: str, name: str, usual: str, expected: Collection[str], numeric: Collection[str] | None
 ) -> Iterator[Row]:
-    csv.field_size_limit(LARGEST_FILE)
-    if declared := _DECLARED.match(text):
-        separator, text = declared[1], text[declared.end() - 1 :]
-    else:
-        separator = max(usual + ",;\t|", key=lambda each: _likeness(text, each, expected))
+    separator, text = _separated(text, usual, expected)
     rows = grid.rows(grid.filled(_lines(text, name, separator)), name, expected)
     return iter(_with_decimal_points(list(rows), numeric)) if separator == ";" else rows
+
+
+def header_of(text: str, name: str, usual: str, expected: Collection[str]) -> tuple[str, grid.Line | None]:
+    """The separator and the header that `read_delimited` would find."""
+    separator, text = _separated(text, usual, expected)
+    top = list(islice(grid.filled(_lines(text, name, separator)), grid.HEADER_WITHIN))
+    return separator, top[grid.header_index(top, expected)] if top else None
+
+
+def _separated(text: str, usual: str, expected: Collection[str]) -> tuple[str, str]:
+    """The separator, and the text without a line that declares it."""
+    csv.field_size_limit(LARGEST_FILE)
+    if declared := _DECLARED.match(text):
+        return declared[1], text[declared.end() - 1 :]
+    return max(usual + ",;\t|", key=lambda each: _likeness(text, each, expected)), text
 
 
 def _likeness(text: str, separator: str, expected: Collection[str]) -> tuple[int, int]:

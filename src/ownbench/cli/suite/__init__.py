@@ -2,10 +2,13 @@
 
 import click
 
+from ownbench.cli.suite.audit import audit
+from ownbench.cli.suite.add import add
+from ownbench.cli.suite.answer import answer
 from ownbench.cli.suite.redact import redact
 from ownbench.cli.suite.release import release
 
 
-@click.group(commands=[redact, release])
+@click.group(commands=[audit, add, answer, redact, release])
 def suite() -> None:
     """Keep a suite worth running."""

@@ -1,0 +1,208 @@
+"""Adding a task in one call, and giving a waiting one its answer."""
+
+import contextlib
+import datetime
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ownbench.analysis import TrialDetail, look_up
+from ownbench.analysis.hindsight import about_overdue
+from ownbench.api.curating import PathLike
+from ownbench.curation import adding
+from ownbench.curation.adding import TaskEdit
+from ownbench.curation.duplicates import near_duplicates
+from ownbench.curation.editing.places import Destination, destination, holder_of
+from ownbench.curation.editing.task_file import TaskFile, taking_turns
+from ownbench.curation.task_fields import key_fields, red_team_fields, shown_fields, written_answer
+from ownbench.errors import InputError, suggestion
+from ownbench.records import Positive, SuiteInfo, Task
+from ownbench.store import open_store
+from ownbench.suites import Project, values_of
+from ownbench.suites.fields import as_date, split_tags
+from ownbench.suites.loading import tasks_so_far
+from ownbench.validation import as_data, convert
+
+Texts = str | float | Sequence[str | float]
+_ORDER = ("id", "system", "messages", "prompt", "files", "opaque_names", "choices", "answer", "grader")
+
+
+def add_task(
+    prompt: str | None = None,
+    answer: Texts = (),
+    *,
+    to: PathLike | None = None,
+    origin: str | None = None,
+    date: str | datetime.date | None = None,
+    from_trial: str | None = None,
+    refuses: bool = False,
+    lacks: Texts = (),
+    pending: bool = False,
+    resolves: str | datetime.date | None = None,
+    choices: Texts = (),
+    grader: str | Mapping[str, Any] | None = None,
+    id: str | None = None,
+    system: str | None = None,
+    files: PathLike | Sequence[PathLike] = (),
+    category: str | None = None,
+    tags: Texts = (),
+    points: float | None = None,
+    notes: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    dry_run: bool = False,
+) -> TaskEdit:
+    """Write a task into `to`, a file or a suite's folder, by default evals/tasks. All else there is kept."""
+    project = Project.find()
+    place = destination(project, to, _suites_run(project), columns)
+    answers, banned, waits = _texts(answer, "--answer"), _texts(lacks, "--lacks"), bool(pending or resolves)
+    if (prompt is None) == (from_trial is None):
+        raise InputError("a task needs one question. Give a prompt, or --from-trial ID.")
+    if waits and (answers or banned or refuses):
+        raise InputError("a question that waits has no answer yet. Give one or the other.", "--pending")
+    if (banned or refuses) and (grader or choices):
+        raise InputError("--refuses and --lacks choose the grader. Leave out --grader and --choice.")
+    paths = [files] if isinstance(files, str | os.PathLike) else files
+    given = {
+        "id": id and id.strip(),
+        "system": system,
+        "prompt": prompt,
+        "files": [project.name_of(Path(path)) for path in paths],
+        "choices": _texts(choices, "--choice"),
+        "answer": answers,
+        "grader": grader,
+        **(red_team_fields(answers, banned, refuses) if banned or refuses else {}),
+        "pending": waits,
+        "resolves": resolves and as_date(str(resolves), "--resolves"),
+        "category": category and category.strip(),
+        "tags": [tag for each in _texts(tags, "--tag") for tag in split_tags(each)],
+        "points": None if points is None else _plain(convert(Positive, points, "points", "--points")),
+        "origin": origin and origin.strip(),
+        "date": as_date(str(date or datetime.datetime.now().astimezone().date()), "--date"),
+        "notes": notes,
+    }
+    fields, remarks = _filled(given), []
+    if from_trial is not None:
+        fields, remarks = _from_trial(project, from_trial, place.file.parent, fields)
+    if not (prompt is None or prompt.strip()):
+        raise InputError("the prompt is blank. Write one.")
+    if waits:
+        fields["answer"] = None  # the place to fill it in by hand
+    fields = {key: fields[key] for key in (*_ORDER, *fields) if key in fields}
+    if fields.get("answer"):
+        fields["answer"] = written_answer(fields["answer"], fields.get("grader"))
+    with _editing(project, place, makes_folder=not dry_run) as (file, suite):
+        task, warnings = adding.add(file, fields, suite)
+        if not dry_run:
+            file.save()
+    return _edit(file, task, [*warnings, *remarks, *_advice(project, task, suite)], dry_run, added=True)
+
+
+def answer_task(
+    id: str,
+    answer: Texts,
+    *,
+    suite: PathLike | None = None,
+    replace: bool = False,
+    columns: Mapping[str, str] | None = None,
+    dry_run: bool = False,
+) -> TaskEdit:
+    """Fill in a waiting question's answer, in its file. With `replace`, correct one that is there."""
+    project = Project.find()
+    if not (answers := _texts(answer, "the answer")):
+        raise InputError("there is no answer. Give one after the id.")
+    place = holder_of(project, id, suite, _suites_run(project), columns)
+    with _editing(project, place, makes_folder=False) as (file, tasks):
+        if (task := next((each for each in file.tasks if each.id == id), None)) is None:
+            raise InputError(f'no task has the id "{id}". {suggestion(id, [each.id for each in file.tasks])}')
+        if not (task.pending or replace):
+            raise InputError(
+                f"{id} is not waiting for an answer. To change its key, add --replace.", task.place
+            )
+        task, warnings = adding.answer(file, task, written_answer(answers, task.grading.kind))
+        if not dry_run:
+            file.save()
+    overdue = about_overdue([each for each in tasks if each.id != id])
+    return _edit(file, task, [*warnings, *overdue], dry_run, added=False)
+
+
+@contextlib.contextmanager
+def _editing(
+    project: Project, place: Destination, *, makes_folder: bool
+) -> Iterator[tuple[TaskFile, Sequence[Task]]]:
+    """The file, and all the tasks of its suite."""
+    if makes_folder:  # before it is locked, so that two first commands wait on the same one
+        with contextlib.suppress(OSError):
+            place.file.parent.mkdir(parents=True, exist_ok=True)
+    with taking_turns(place.file, place.suite):
+        file = TaskFile(project, place.file, place.suite, place.reading)
+        is_alone = place.suite == place.file
+        yield file, file.tasks if is_alone else tasks_so_far(project, place.suite, place.reading)
+
+
+def _from_trial(
+    project: Project, wanted: str, folder: Path, given: dict[str, Any]
+) -> tuple[dict[str, Any], list[str]]:
+    with open_store(project.store) as store:
+        if not isinstance(detail := look_up(store, wanted), TrialDetail):
+            raise InputError(f'"{wanted}" is not a trial. To list its trials: ownbench show {wanted}')
+        run = next(run for run in (*store.runs.all(), *store.runs.plays()) if run.id == detail.trial.run)
+        task = next(task for task in store.runs.suite(run).tasks if task.id == detail.trial.task)
+    fields = _filled(shown_fields(project, detail, task, folder) | {"origin": f"trial:{detail.trial.id}"})
+    remarks = []
+    if given.keys().isdisjoint(("answer", "grader", "pending")):
+        if not (key := _filled(key_fields(task))):
+            raise InputError("a trial's reply is never made the key. Give --answer, --refuses or --lacks.")
+        fields |= key
+        remarks.append(f"Its key is that of {task.id}, and not the trial's reply. --answer gives another.")
+    files = [*fields.get("files", ()), *given.get("files", ())]
+    return _filled(fields | given | {"files": files}), remarks
+
+
+def _advice(project: Project, task: Task, suite: Sequence[Task]) -> Iterator[str]:
+    for first, second, *_ in near_duplicates([*suite, task]):
+        if second is task:
+            yield f"It is nearly the same as {first.id} ({first.place}), so one question may count twice."
+    if task.judged and not project.settings.get("judge"):
+        yield 'It needs a judge. Add "judge: PROVIDER/MODEL" to ownbench.yaml, or run with --judge.'
+    yield from about_overdue([*suite, task])
+
+
+def _suites_run(project: Project) -> list[SuiteInfo]:
+    """The last first. Each knows how its columns were read."""
+    with open_store(project.store) as store:
+        infos = [run.suite for run in reversed(store.runs.graded()) if run.suite.files]
+    return [
+        next(info for info in infos if info.name == name) for name in dict.fromkeys(i.name for i in infos)
+    ]
+
+
+def _edit(file: TaskFile, task: Task, notes: list[str], dry_run: bool, *, added: bool) -> TaskEdit:
+    return TaskEdit(
+        id=task.id,
+        file=file.name,
+        place=task.place,
+        grader=None if task.pending else task.grading.kind,
+        origin=next(iter(values_of(task, "origin")), None),
+        date=next(iter(values_of(task, "date")), None),
+        pending=task.pending,
+        resolves=task.resolves,
+        added=added,
+        dry_run=dry_run,
+        notes=notes,
+    )
+
+
+def _texts(given: Texts, flag: str) -> list[str]:
+    texts: tuple[str, ...] = convert(tuple[str, ...], given, flag, "")
+    if not all(map(str.strip, texts)):
+        raise InputError(f"{flag} is blank. Fill it in, or leave it out.")
+    return list(texts)
+
+
+def _filled(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: as_data(value) for key, value in fields.items() if value}
+
+
+def _plain(number: float) -> float:
+    return int(number) if number.is_integer() else number
