@@ -12,6 +12,8 @@ def as_markdown(page: Page) -> str:
     for table in page.tables:
         if table.rows:
             blocks += [_table(table), *map(_escaped, table.remarks)]
+            if lines := printable("\n".join(table.commands)).splitlines():
+                blocks.append("\n".join(f"    {line}" for line in lines))
     if notes := [*page.notes, *filter(None, [page.footing])]:
         blocks.append("\n".join(f"- {_escaped(note)}" for note in notes))
     if page.appendix and page.appendix.rows:

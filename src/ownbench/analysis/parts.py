@@ -15,6 +15,8 @@ class Table(NamedTuple):
     words: int = 1
     """How many columns, from the left, hold words rather than figures."""
     remarks: Sequence[str] = ()
+    commands: Sequence[str] = ()
+    """To be pasted, so they are neither wrapped nor escaped."""
 
 
 class Page(NamedTuple):

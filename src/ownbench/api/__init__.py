@@ -23,6 +23,7 @@ from ownbench.api.reading import report, runs, show, trials
 from ownbench.api.recording import record
 from ownbench.api.redacting import redact
 from ownbench.api.releasing import release
+from ownbench.api.retiring import retire
 from ownbench.api.reviewing import discuss_round, new_round, reveal_round, round_status
 from ownbench.api.running import audit, estimate, grade, run, run_async
 from ownbench.api.voting import arena
@@ -33,6 +34,7 @@ from ownbench.curation.health import SuiteAudit
 from ownbench.curation.mining import Mining
 from ownbench.curation.redaction import Redaction
 from ownbench.curation.releasing import Release
+from ownbench.curation.retirement import Retirement
 from ownbench.exchange import Export
 from ownbench.exchange.importing import Import
 from ownbench.records import Task
@@ -61,6 +63,7 @@ __all__ = [
     "Redaction",
     "Release",
     "Report",
+    "Retirement",
     "RevealedRound",
     "RoundStatus",
     "Standing",
@@ -101,6 +104,7 @@ __all__ = [
     "release",
     "remove_vibe",
     "report",
+    "retire",
     "reveal_round",
     "round_agreement",
     "round_status",

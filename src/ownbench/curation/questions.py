@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from functools import cache
 from itertools import chain
 from string import ascii_uppercase
@@ -29,7 +30,9 @@ _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven tw
 _SPELLED = {word: str(number) for number, word in enumerate(_NUMBER_WORDS.split())}
 _TEMPLATE = 5
 """A sentence that this many different prompts have is a template."""
-_ALIKE_WITH_ONE_ANSWER, _ALIKE = 0.6, 0.85
+_ALIKE_WITH_ONE_ANSWER, _ALIKE = 0.7, 0.85
+_STANDS_ALONE = 10
+"""In different words."""
 
 
 class Question(NamedTuple):
@@ -37,8 +40,10 @@ class Question(NamedTuple):
     """A hash of the files and the repository that come with it."""
     sentences: tuple[Words, ...]
     words: Words
+    asking: tuple[Words, ...]
+    """The sentences outside any template."""
     own: frozenset[str]
-    """The words outside any template."""
+    """Their words."""
     figures: Words
     """The numbers and operators outside any template, sorted."""
     key: frozenset[str]
@@ -57,10 +62,13 @@ def questions(tasks: Sequence[Task]) -> list[Question]:
     key_uses = Counter(key for key, _ in set(zip(keys, texts, strict=True)))
     found = []
     for task, text, key in zip(tasks, texts, keys, strict=True):
-        own = [*chain.from_iterable([each for each in text if uses[each] < _TEMPLATE] or text)]
+        asking = tuple(each for each in text if uses[each] < _TEMPLATE) or text
+        own = [*chain.from_iterable(asking)]
         is_label = key_uses[key] > max(3, len(tasks) / 20) or key <= {"yes", "no", "true", "false"}
         words = tuple(chain.from_iterable(text))
-        found.append(Question(_setting(task), text, words, frozenset(own), _figures(own), key, not is_label))
+        found.append(
+            Question(_setting(task), text, words, asking, frozenset(own), _figures(own), key, not is_label)
+        )
     return found
 
 
@@ -71,20 +79,28 @@ def likeness(one: Question, other: Question) -> float | None:
     """
     if one.contradicts(other):
         return None
-    mine, theirs = _unshared(one, other), _unshared(other, one)
+    mine, theirs = _unshared(one.sentences, other.sentences), _unshared(other.sentences, one.sentences)
     is_vouched_for = one.is_telling and other.is_telling
-    if is_vouched_for and (one.own == other.own or not (mine and theirs)):
-        return _overlap(one.words, other.words)  # one question, in two templates or with a sentence more
+    if is_vouched_for and not (mine and theirs):
+        return _overlap(one.words, other.words)  # one has a template, or a sentence more
+    # A short question may be asked of two passages, which look just like two templates.
+    if is_vouched_for and min(len(one.own), len(other.own)) >= _STANDS_ALONE:
+        mine, theirs = _unshared(one.asking, other.sentences), _unshared(other.asking, one.sentences)
     if not _DENIALS.isdisjoint(set(mine) ^ set(theirs)) or _figures(mine) != _figures(theirs):
         return None
     if not is_vouched_for and [*filter(_is_figure, mine)] != [*filter(_is_figure, theirs)]:
         return None
     similarity = _overlap(mine, theirs)
     if is_vouched_for:
-        return similarity if similarity >= _ALIKE_WITH_ONE_ANSWER else None
+        # Different questions on one passage, or on one set of choices, often have the same answer.
+        is_given = any(f" {key} " in f" {' '.join(one.words)} " for key in one.key)
+        return similarity if similarity >= (_ALIKE if is_given else _ALIKE_WITH_ONE_ANSWER) else None
     # Without an answer to go by, a word put in another's place may be the whole point.
     is_reworded = set(mine) <= set(theirs) or set(theirs) <= set(mine) or min(len(mine), len(theirs)) >= 20
-    return similarity if is_reworded and similarity >= _ALIKE else None
+    if not is_reworded or similarity < _ALIKE:
+        return None
+    in_order = SequenceMatcher(None, mine, theirs).ratio()
+    return in_order if in_order >= _ALIKE else None
 
 
 def _sentences(task: Task) -> list[str]:
@@ -123,9 +139,9 @@ def _figures(words: Iterable[str]) -> Words:
     return tuple(sorted(filter(_is_figure, words)))
 
 
-def _unshared(one: Question, other: Question) -> Words:
-    shared = set(other.sentences)
-    return tuple(word for sentence in one.sentences if sentence not in shared for word in sentence)
+def _unshared(sentences: Sequence[Words], others: Sequence[Words]) -> Words:
+    shared = set(others)
+    return tuple(word for sentence in sentences if sentence not in shared for word in sentence)
 
 
 def _overlap(one: Words, other: Words) -> float:

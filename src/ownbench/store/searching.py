@@ -20,6 +20,19 @@ class Glance(NamedTuple):
     reason: str | None
 
 
+class Work(NamedTuple):
+    """What a trial handed in, and what its grader made of it."""
+
+    reply: str
+    diff: str | None
+    """A hash."""
+    rest: str | None
+    """A hash of an agent's steps, and of whatever else a grader may read."""
+    extracted: str | None
+    details: str | None
+    """The name of a blob."""
+
+
 def saying(db: sqlite3.Connection, phrase: str) -> set[str]:
     """LIKE is the faster, but knows the cases of ASCII letters only.
 
@@ -48,6 +61,23 @@ def glances(db: sqlite3.Connection, grade_keys: Mapping[str, str], phrase: str) 
     cut = f"SELECT id, start, substr(output, start, {_GLANCE}), substr(reason, 1, {_GLANCE}) FROM ({query})"
     rows = db.execute(cut, (phrase, msgspec.json.encode(grade_keys).decode()))
     return {trial: Glance("…" * (start > 1) + reply, reason) for trial, start, reply, reason in rows}
+
+
+def work(db: sqlite3.Connection, grade_keys: Mapping[str, str]) -> dict[str, Work]:
+    query = """
+        SELECT t.id, x.output, x.diff, x.work, g.extracted, g.details
+        FROM json_each(?) wanted CROSS JOIN trials t ON t.id = wanted.key
+        JOIN transcripts x ON x.trial = t.seq JOIN grades g ON g.trial = t.seq AND g.key = wanted.value
+        WHERE g.score IS NOT NULL ORDER BY g.graded"""
+    rows = db.execute(query, (msgspec.json.encode(grade_keys).decode(),))
+    return {trial: Work(*rest) for trial, *rest in rows}
+
+
+def regraded(db: sqlite3.Connection) -> dict[tuple[str, str], list[float]]:
+    query = """
+        SELECT t.id, g.key, json_group_array(g.score) FROM grades g JOIN trials t ON g.trial = t.seq
+        WHERE g.score IS NOT NULL GROUP BY g.trial, g.key HAVING min(g.score) < max(g.score)"""
+    return {(trial, key): msgspec.json.decode(scores) for trial, key, scores in db.execute(query)}
 
 
 def _either_case(letter: str) -> str:

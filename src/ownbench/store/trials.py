@@ -55,6 +55,17 @@ class Trials:
         """By trial, given the key of each one's grade. A long reply is cut down to around `phrase`."""
         return searching.glances(self._db, grade_keys, phrase)
 
+    def work(self, grade_keys: Mapping[str, str]) -> dict[str, searching.Work]:
+        """By trial, given the key of each one's grade."""
+        return searching.work(self._db, grade_keys)
+
+    def details(self, work: searching.Work) -> dict[str, Any]:
+        return dict(msgspec.json.decode(blobs.get(self._db, work.details))) if work.details else {}
+
+    def regraded(self) -> dict[tuple[str, str], list[float]]:
+        """By trial and key, the scores of a trial whose grades under that one key differ."""
+        return searching.regraded(self._db)
+
     def run_of(self, trial_id: str) -> str | None:
         """The id of the run that made a trial, if the store holds it."""
         row = self._db.execute("SELECT run FROM trials WHERE id = ?", (trial_id,)).fetchone()

@@ -86,6 +86,8 @@ class Screen:
                 self.line()
             self.console.print(drawn)
         self.sentences(table.remarks)
+        for command in table.commands:
+            self.line(f"  {command}", "cyan")
 
     def _fitting(self, widths: list[int]) -> Iterator[list[int]]:
         chosen = [0]

@@ -2,13 +2,14 @@
 
 import click
 
-from ownbench.cli.suite.audit import audit
 from ownbench.cli.suite.add import add
 from ownbench.cli.suite.answer import answer
+from ownbench.cli.suite.audit import audit
 from ownbench.cli.suite.redact import redact
 from ownbench.cli.suite.release import release
+from ownbench.cli.suite.retire import retire
 
 
-@click.group(commands=[audit, add, answer, redact, release])
+@click.group(commands=[audit, add, answer, redact, release, retire])
 def suite() -> None:
     """Keep a suite worth running."""

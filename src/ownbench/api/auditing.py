@@ -1,0 +1,54 @@
+"""Finding the tasks of a suite that are no longer worth running."""
+
+import os
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from ownbench.api.reading import SuiteName, stored_results, stored_runs
+from ownbench.curation.health import SuiteAudit, audit_tasks
+from ownbench.errors import InputError
+from ownbench.records import Reading
+from ownbench.store import Store, open_store
+from ownbench.suites import Project, load_suite
+from ownbench.suites.project import expanded, is_there
+from ownbench.validation import as_data
+
+
+def audit_suite(
+    suite: SuiteName = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    template: str | None = None,
+    grader: str | Mapping[str, Any] | None = None,
+) -> SuiteAudit:
+    """Find wrong keys, copies, leaked fixes, and tasks that are flaky or tell nothing. No model is asked.
+
+    It is the suite last run unless one is named, read with the options that it last ran with unless others
+    are given. To have a judge read agents' trials for cheating, see `audit`.
+    """
+    project = Project.find()
+    with open_store(project.store) as store:
+        results = stored_results(project, store, suite) if _was_run(project, store, suite) else None
+        if results:
+            path, reading = project.root / results.suite.info.name, results.suite.info.reading
+        else:
+            path, reading = project.default_suite if suite is None else expanded(os.fspath(suite)), Reading()
+        if columns or template or grader:
+            reading = Reading(columns=dict(columns or {}) or None, template=template, grader=as_data(grader))
+        today = datetime.now(UTC).date()
+        if results and (
+            results.run.command == "import" or not results.suite.info.files or not is_there(path)
+        ):
+            return audit_tasks(project, store, results.suite, results, None, today)
+        tasks = load_suite(project, path, reading)
+        return audit_tasks(project, store, tasks, results, os.path.relpath(path), today)
+
+
+def _was_run(project: Project, store: Store, suite: SuiteName) -> bool:
+    try:
+        return bool(stored_runs(project, store, suite))
+    except InputError:
+        if suite is not None and store.runs.graded() and not is_there(expanded(os.fspath(suite))):
+            raise  # it names the suites that there are
+        return False
