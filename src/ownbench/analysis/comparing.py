@@ -1,5 +1,7 @@
 """From two sides to their comparison."""
 
+from collections.abc import Collection
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -17,10 +19,12 @@ from ownbench.errors import InputError
 from ownbench.stats import Floats
 from ownbench.store import Ints
 from ownbench.suites import require_field
+from ownbench.suites.statuses import status_notes
 from ownbench.text import counted
 
 
-def compare(a: Side, b: Side, by: str = "category") -> Comparison:
+def compare(a: Side, b: Side, by: str = "category", include: Collection[str] = ()) -> Comparison:
+    """`include` is what the sides were found with."""
     both = pair(a.column, b.column)
     if not both.size:
         raise InputError(_nothing_in_common(a, b, both.changed))
@@ -51,7 +55,11 @@ def compare(a: Side, b: Side, by: str = "category") -> Comparison:
         groups=_groups(a, b, both, field),
         disagreements=disagreements,
         verdict=[],
-        notes=_notes(a, b, both, (first, second), settings),
+        include=tuple(include),
+        notes=[
+            *status_notes(list(a.column.tasks), include, hint=True),
+            *_notes(a, b, both, (first, second), settings),
+        ],
     )
     return replace(comparison, verdict=verdict(comparison))
 

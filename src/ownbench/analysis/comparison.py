@@ -64,6 +64,8 @@ class Comparison(Document, frozen=True, kw_only=True):
     groups: list[GroupGap]
     disagreements: list[Disagreement]
     """The widest first."""
+    include: tuple[str, ...] = ()
+    """The statuses that count besides private."""
     verdict: list[str]
     notes: list[str]
 

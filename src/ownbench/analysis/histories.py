@@ -7,6 +7,7 @@ import numpy as np
 
 from ownbench import stats
 from ownbench.analysis.costs import known_total
+from ownbench.analysis.counting import Dating, as_stored, counted_results
 from ownbench.analysis.differences import differences
 from ownbench.analysis.pairs import pair
 from ownbench.analysis.results import Column
@@ -16,6 +17,7 @@ from ownbench.analysis.views import of_suite
 from ownbench.errors import InputError, suggestion
 from ownbench.records import Run
 from ownbench.store import Frame, Store
+from ownbench.suites.statuses import status_notes
 
 _MANY_CHANGES = 10
 
@@ -28,7 +30,9 @@ class _Line:
     """Of every trial that an entry has counted."""
 
 
-def history(store: Store, runs: Sequence[Run], names: Sequence[str] = ()) -> History:
+def history(
+    store: Store, runs: Sequence[Run], names: Sequence[str] = (), dating: Dating = as_stored
+) -> History:
     """`runs` are those of one suite. With no `names`, it is of every configuration."""
     runs = sorted(runs, key=lambda run: run.started)
     known = dict.fromkeys(each.config.name for run in runs if run.attempts for each in run.entrants)
@@ -36,18 +40,19 @@ def history(store: Store, runs: Sequence[Run], names: Sequence[str] = ()) -> His
         if name not in known:
             raise InputError(f'"{name}" has not been run on {runs[-1].suite.name}. {suggestion(name, known)}')
     lines = {name: _Line() for name in names or known}
-    for side in _sides(store, runs, lines):
+    for side in _sides(store, runs, lines, dating):
         _extend(lines[side.label], side)
     timelines = [Timeline(name=name, entries=line.entries) for name, line in lines.items() if line.entries]
-    notes = [f"{name} has no scored trial." for name, line in lines.items() if not line.entries]
+    notes = status_notes(dating(store.runs.suite(runs[-1])).tasks)
+    notes += [f"{name} has no scored trial." for name, line in lines.items() if not line.entries]
     if sum(entry.change is not None for each in timelines for entry in each.entries) >= _MANY_CHANGES:
         notes.append("Each change is tested by itself, so up to 1 in 20 seems beyond noise by chance.")
     return History(suite=runs[-1].suite.name, configs=timelines, notes=notes)
 
 
-def _sides(store: Store, runs: Sequence[Run], lines: dict[str, _Line]) -> Iterator[Side]:
+def _sides(store: Store, runs: Sequence[Run], lines: dict[str, _Line], dating: Dating) -> Iterator[Side]:
     """Each configuration in each run, with just the trials that the run used."""
-    suite, read = None, set()
+    suite, version, read = None, None, set()
     imported: set[bytes] = set()
     for run in runs:
         entrants = [each for each in run.entrants if each.config.name in lines]
@@ -58,12 +63,12 @@ def _sides(store: Store, runs: Sequence[Run], lines: dict[str, _Line]) -> Iterat
         if not used or asked in read:
             continue
         read.add(asked)
-        if suite is None or suite.info.version != run.suite.version:
-            suite = store.runs.suite(run)
+        if suite is None or version != run.suite.version:
+            suite, version = dating(store.runs.suite(run)), run.suite.version
         wanted = {trial.encode() for trial in used}
         if run.command == "import":  # it lists only what it added to the imports before it
             imported |= wanted
-        for column in of_suite(store, [run], suite, entrants).columns:
+        for column in counted_results(of_suite(store, [run], suite, entrants)).columns:
             then = _as_imported(column, imported) if run.command == "import" else _as_run(column, wanted)
             yield Side(column.config.name, then, run)
 

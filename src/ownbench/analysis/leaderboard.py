@@ -9,23 +9,26 @@ from msgspec.structs import replace
 from ownbench import stats
 from ownbench.analysis.against import against
 from ownbench.analysis.caveats import caveats
+from ownbench.analysis.counting import counted_results, counting, unasked_pending
 from ownbench.analysis.deciding import decision_of
 from ownbench.analysis.decision import Decision
 from ownbench.analysis.dynamic_points import dynamic_points, repointed, task_points
 from ownbench.analysis.headline import headline
 from ownbench.analysis.horizons import time_horizons
-from ownbench.analysis.narrowing import chosen_tasks, run_between, with_tags
+from ownbench.analysis.narrowing import chosen_tasks, run_between, with_included, with_tags
 from ownbench.analysis.own_checklist import own_checklist
 from ownbench.analysis.public_board import PublicBoard
 from ownbench.analysis.ranks import with_ranks
 from ownbench.analysis.report import DynamicPoints, Filters, Report, Standing
 from ownbench.analysis.results import Results
 from ownbench.analysis.rubric_board import with_rubrics
-from ownbench.analysis.standings import standing
+from ownbench.analysis.standings import IntervalMethod, groups_of, released_score, standing
 from ownbench.analysis.sweeps import sweep_results
 from ownbench.errors import InputError, suggestion
 from ownbench.store import Flags
 from ownbench.suites import require_field
+from ownbench.suites.selection import on_status
+from ownbench.suites.statuses import INCLUDABLE, left_out, nothing_left, status_notes
 
 _INTERVALS = {"beta": stats.beta_interval, "bootstrap": stats.bootstrap_interval}
 _EVERYTHING = Filters()
@@ -47,19 +50,27 @@ def leaderboard(
     if interval not in _INTERVALS:
         raise InputError(f'unknown interval "{interval}". {suggestion(interval, _INTERVALS)}')
     field = require_field(results.suite.tasks, by)
-    decision = decision_of(results) if filters == _EVERYTHING and strength is None else None
-    kept, undated = chosen_tasks(results.suite.tasks, filters)
-    written, results, dynamic = narrowed(results, filters, kept, strength)
+    everything, filters = results, with_included(results.suite.tasks, filters)
+    is_whole = replace(filters, include=()) == _EVERYTHING and strength is None
+    decision = decision_of(counted_results(results, filters.include)) if is_whole else None
+    wanted, undated = chosen_tasks(results.suite.tasks, filters)
+    tasks = list(compress(results.suite.tasks, wanted))
+    kept = wanted & counting(results.suite.tasks, filters.include)
+    written, results, dynamic = narrowed(results, filters, wanted, strength)
     columns = {column.config.name: column for column in results.columns}
     standings = [standing(column, _INTERVALS[interval], field) for column in results.columns]
     standings = with_ranks(sorted(standings, key=_rank), columns)
     standings, mismatches = with_rubrics(standings, columns, results.reviews)
+    if field == "status" or any(task.released for task in tasks):
+        standings = _by_status(standings, everything, filters, wanted, field, _INTERVALS[interval])
     if horizon:
         standings = [
             each if each.baseline else replace(each, horizon=time_horizons(columns[each.name]))
             for each in standings
         ]
     verdict, on_the_stop = _verdict(decision, standings, headline(standings, columns))
+    if not kept.any():
+        verdict = [nothing_left(tasks)]
     doubts = [doubt for run in results.sweeps if run.sweep for doubt in run.sweep.doubts]
     report = Report(
         suite=results.suite.info.name,
@@ -67,6 +78,7 @@ def leaderboard(
         suite_tasks=len(results.suite.tasks),
         filters=filters,
         chosen_tasks=int(kept.sum()),
+        left_out=left_out(tasks, filters.include),
         run=results.run.id,
         started=results.run.started,
         ending=results.run.ending,
@@ -82,6 +94,8 @@ def leaderboard(
         sweeps=sweep_results(written),
         notes=[
             *dict.fromkeys([*warnings, *doubts]),
+            *status_notes(tasks, filters.include, hint=True),
+            *unasked_pending(everything),
             *undated,
             *on_the_stop,
             *caveats(results, standings, int(kept.sum())),
@@ -94,11 +108,12 @@ def leaderboard(
 def narrowed(
     results: Results, filters: Filters, kept: Flags, strength: float | None
 ) -> tuple[Results, Results, DynamicPoints | None]:
-    """What the filters keep, by the written points and by those that count.
+    """What the filters keep of the tasks that count, by the written points and by those in force.
 
     Solve rates are taken before tags narrow the field, so that no score depends on who else is shown.
     """
-    results = run_between(results, filters.ran_since, filters.ran_until)
+    kept = kept & counting(results.suite.tasks, filters.include)
+    results = counted_results(run_between(results, filters.ran_since, filters.ran_until), filters.include)
     results = replace(results, columns=[column.only(kept) for column in results.columns])
     written = with_tags(results, filters.tags)
     if strength is None:
@@ -106,6 +121,28 @@ def narrowed(
     tasks = task_points(results, strength)
     dynamic = dynamic_points(written, list(compress(tasks, kept)), strength)
     return written, repointed(written, tasks), dynamic
+
+
+def _by_status(
+    standings: Sequence[Standing],
+    everything: Results,
+    filters: Filters,
+    wanted: Flags,
+    field: str,
+    interval: IntervalMethod,
+) -> list[Standing]:
+    """With the scores that stand apart from the headline: on released tasks, and for --by status on all."""
+    results = counted_results(run_between(everything, filters.ran_since, filters.ran_until), INCLUDABLE)
+    columns = {column.config.name: column.only(wanted) for column in results.columns}
+    is_by_status = bool(on_status(results.suite.tasks, [field]))
+    return [
+        replace(
+            each,
+            released=released_score(columns[each.name], interval),
+            groups=groups_of(columns[each.name], field, interval) if is_by_status else each.groups,
+        )
+        for each in standings
+    ]
 
 
 def _verdict(

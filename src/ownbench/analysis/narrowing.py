@@ -15,6 +15,7 @@ from ownbench.errors import InputError, suggestion
 from ownbench.records import Task
 from ownbench.store import Flags, Frame
 from ownbench.suites import days_of, select, values_of
+from ownbench.suites.statuses import included
 from ownbench.text import counted, excerpt
 
 _SAME_TAGS = {"openweight": "open", "opensource": "open", "closed": "proprietary"} | dict.fromkeys(
@@ -82,8 +83,12 @@ def run_between(results: Results, first: date | None, last: date | None) -> Resu
     return _with_columns(results, columns)
 
 
+def with_included(tasks: Sequence[Task], filters: Filters) -> Filters:
+    return replace(filters, include=included(tasks, filters.tasks, filters.include))
+
+
 def chosen_tasks(tasks: Sequence[Task], filters: Filters) -> tuple[Flags, list[str]]:
-    """Which are kept, and a note on any that are left out for having no date."""
+    """Which are kept, whatever their status, and a note on any that are left out for having no date."""
     kept, notes = select(tasks, filters.tasks), []
     if filters.categories:
         try:

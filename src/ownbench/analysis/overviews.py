@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 from msgspec.structs import replace
 
+from ownbench.analysis.counting import Dating, as_stored
 from ownbench.analysis.dynamic_points import STRENGTH
 from ownbench.analysis.formats import NOTHING
 from ownbench.analysis.histories import history
@@ -48,7 +49,9 @@ def overview(results: Results, report: Report, past: History | None) -> Overview
     )
 
 
-def history_behind(store: Store, runs: Sequence[Run], report: Report) -> History | None:
+def history_behind(
+    store: Store, runs: Sequence[Run], report: Report, dating: Dating = as_stored
+) -> History | None:
     """A run's score is on all of its tasks, so a report of some tasks or days has no history."""
     if replace(report.filters, tags=()) != Filters():
         return None
@@ -58,7 +61,7 @@ def history_behind(store: Store, runs: Sequence[Run], report: Report) -> History
     names = [each.name for each in report.configs if each.rank and each.name in ran and times[each.name] > 1]
     if not names:
         return None
-    found = history(store, runs, names)
+    found = history(store, runs, names, dating)
     lines = [line for line in found.configs if len(line.entries) > 1]
     return replace(found, configs=lines) if lines else None
 

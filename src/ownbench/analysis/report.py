@@ -200,6 +200,8 @@ class Standing(Part, frozen=True, kw_only=True):
     """People's. It has no part in `score` or `rank`."""
     model_rubrics: Sequence[RubricScore] = ()
     """One for each judge model."""
+    released: Group | None = None
+    """Its score on the tasks that were published, by their written points."""
 
 
 class Effect(Part, frozen=True, kw_only=True):
@@ -253,6 +255,8 @@ class Filters(Part, frozen=True, kw_only=True):
     ran_since: date | None = None
     """With `ran_until`, it goes by when each trial was run."""
     ran_until: date | None = None
+    include: tuple[str, ...] = ()
+    """The statuses that count besides private. With any, the scores are not the headline."""
 
 
 class TaskPoints(Part, frozen=True, kw_only=True):
@@ -312,7 +316,9 @@ class Report(Document, frozen=True, kw_only=True):
     suite_tasks: int
     filters: Filters
     chosen_tasks: int
-    """Those that the filters keep."""
+    """Those that the filters keep, and that count."""
+    left_out: dict[str, int]
+    """By status, those that the filters keep and that do not count."""
     run: str
     """The id of the last run or grading."""
     started: datetime

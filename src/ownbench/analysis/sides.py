@@ -1,13 +1,15 @@
 """Finding one side of a comparison: NAME, or NAME@RUN."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from ownbench.analysis.counting import Dating, as_stored, counted_column
 from ownbench.analysis.results import Column
 from ownbench.analysis.views import latest_entrants, of_run, of_suite, players, run_called
 from ownbench.errors import InputError, suggestion
 from ownbench.records import Entrant, Run
 from ownbench.store import Store
+from ownbench.suites.statuses import require_counted
 
 PREVIOUS = "previous"
 
@@ -22,7 +24,9 @@ class Side(NamedTuple):
     """The run whose tasks, answer keys and judge it is held to."""
 
 
-def find_side(store: Store, runs: Sequence[Run], label: str) -> Side:
+def find_side(
+    store: Store, runs: Sequence[Run], label: str, dating: Dating = as_stored, include: Collection[str] = ()
+) -> Side:
     """`runs` are those of one suite. A run that is named by its id may be of any other."""
     # A name that the leaderboard has dropped for a later one of the same setup still serves.
     ever = [entrant for run in runs if run.attempts for entrant in run.entrants]
@@ -33,15 +37,17 @@ def find_side(store: Store, runs: Sequence[Run], label: str) -> Side:
         raise InputError(f"this is a run. Name one of its configurations too, as in NAME@{label}.", label)
     if label in latest or not at:  # a model's own name can hold an @
         entrant = _named(latest, label, f"has not been run on {runs[-1].suite.name}")
-        found = of_suite(store, runs, store.runs.suite(runs[-1]), [entrant])
+        found = of_suite(store, runs, dating(store.runs.suite(runs[-1])), [entrant])
     else:
         run = _before(runs, name, label) if wanted == PREVIOUS else run_called(store, wanted, label)
         entrants = {entrant.config.name: entrant for entrant in run.entrants}
         entrant = _named(entrants, name, f"took no part in run {run.id}")
-        found = of_run(store, run, store.runs.suite(run), [entrant])
-    if not found.columns or not len(found.columns[0].scores.tasks):
+        found = of_run(store, run, dating(store.runs.suite(run)), [entrant])
+    require_counted(found.suite.tasks, found.suite.info.name, include)
+    columns = [counted_column(column, include) for column in found.columns]
+    if not columns or not len(columns[0].scores.tasks):
         raise InputError("has no scored trial. To see why: ownbench report", label)
-    return Side(label, found.columns[0], found.run)
+    return Side(label, columns[0], found.run)
 
 
 def _named(entrants: dict[str, Entrant], name: str, problem: str) -> Entrant:

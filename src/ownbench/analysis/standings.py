@@ -54,10 +54,19 @@ def standing(column: Column, interval: IntervalMethod, group_by: str) -> Standin
         median_minutes=None if median is None else median / 60,
         spread=_spread(column),
         calibration=_calibration(column),
-        groups=_groups(column, group_by, interval),
+        groups=groups_of(column, group_by, interval),
         served=[Served(model=model, host=host, trials=n) for (model, host), n in served if model],
         tables=table_results(column),
     )
+
+
+def released_score(column: Column, interval: IntervalMethod) -> Group | None:
+    scores = column.scores
+    scores = scores.at(column.tasks.is_released[scores.tasks])
+    if not len(scores.tasks):
+        return None
+    score, span = stats.weighted_mean(scores.means, scores.points), interval(scores.means, scores.points)
+    return Group(name="released", score=score, interval=span, tasks=len(scores.tasks))
 
 
 def _reliability(scores: Scores, most: int, interval: IntervalMethod) -> dict[str, Any]:
@@ -135,7 +144,7 @@ def _calibration(column: Column) -> Calibration:
     return Calibration(**{kind: int(members.sum()) for kind, members in kinds.items()})
 
 
-def _groups(column: Column, field: str, interval: IntervalMethod) -> list[Group]:
+def groups_of(column: Column, field: str, interval: IntervalMethod) -> list[Group]:
     groups = []
     for name, positions in column.tasks.groups(field).items():
         if len(members := column.scores.rows(positions)):

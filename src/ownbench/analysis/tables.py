@@ -23,6 +23,7 @@ def report_page(report: Report) -> Page:
     tables = (
         _leaderboard(report),
         rank_table(report.configs),
+        released_table(report),
         *(rubric_table(scores, judge) for judge, scores in rubric_panels(report.configs).items()),
         horizon_table(report.configs),
         *(against_tables(report.against) if report.against else ()),
@@ -43,6 +44,7 @@ def _heading(report: Report) -> str:
     judge = f", judged by {report.judge}" if report.judge else ""
     dynamic = report.dynamic_points
     points = f", with dynamic points of strength {dynamic.strength:g}" if dynamic else ""
+    included = f", including {' and '.join(filters.include)} tasks" if filters.include else ""
     tags = " and ".join(each.replace(",", " or ") for each in filters.tags)
     narrowed = [
         tags and f"configurations tagged {tags}",
@@ -52,9 +54,8 @@ def _heading(report: Report) -> str:
         _period("trials run", filters.ran_since, filters.ran_until),
     ]
     only = "; ".join(each for each in narrowed if each)
-    return (
-        f"{report.suite}: {tasks}, version {report.suite_version}{judge}{points}{only and f'. Only {only}'}"
-    )
+    whole = f"{report.suite}: {tasks}{included}, version {report.suite_version}{judge}{points}"
+    return f"{whole}. Only {only}" if only else whole
 
 
 def _period(what: str, first: date | None, last: date | None) -> str:
@@ -141,6 +142,18 @@ def _leaderboard(report: Report) -> Table:
 
 def _cost(standing: Standing, amount: float | None) -> str:
     return f"≥{dollars(amount)}" if standing.unmetered and amount is not None else dollars(amount)
+
+
+def released_table(report: Report) -> Table:
+    rows = [
+        [each.name, percent(group.score), span(group.interval), f"{group.tasks:,}"]
+        for each in report.configs
+        if (group := each.released)
+    ]
+    apart = "" if "released" in report.filters.include else ", which are not in the score"
+    remark = "These are public, so a model may have been trained on them."
+    header = ["configuration", "score", "95% interval", "tasks"]
+    return Table(f"On released tasks{apart}", header, rows, remarks=[remark])
 
 
 def groups_table(report: Report) -> Table:

@@ -56,6 +56,10 @@ class TaskList:
     def has_answer(self) -> Flags:
         return np.array([task.grading.kind != "abstain" for task in self], dtype=bool)
 
+    @cached_property
+    def is_released(self) -> Flags:
+        return np.array([task.status == "released" for task in self], dtype=bool)
+
     def passes(self, positions: Ints, scores: Floats) -> Flags:
         return scores >= self._thresholds[positions] - PASS_SLACK
 

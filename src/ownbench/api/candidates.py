@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ownbench.analysis import Side, of_suite
+from ownbench.analysis.counting import counted_column
 from ownbench.analysis.gating import Candidate
 from ownbench.api.code_changes import CodeChanges
 from ownbench.api.options import configs_again
@@ -15,7 +16,9 @@ from ownbench.errors import InputError
 from ownbench.harnesses import HARNESSES, is_out_of_sight
 from ownbench.records import NOT_IN_FINGERPRINT, Config, Entrant, Origin, Reading, Run, Suite
 from ownbench.store import Store
-from ownbench.suites import Configs, Project, load_suite, select
+from ownbench.suites import Configs, Project, Rotation, load_suite
+from ownbench.suites.statuses import counts, require_counted, select_asked, status_notes
+from ownbench.text import counted
 
 _FROM_PYTHON = "Call ownbench.run again."
 
@@ -37,17 +40,30 @@ def candidate(
     # Attempts made by hand never take the place of a configuration that runs under the same name.
     run, entrant = ([each for each in ran if each[0].command != "record"] or ran)[-1]
     if run.command == "import":
-        return _imported(store, runs, run, entrant)
+        return _imported(project, store, runs, run, entrant)
     return _Present(project, store, runs, run, entrant, outputs).candidate()
 
 
-def _imported(store: Store, runs: Sequence[Run], run: Run, entrant: Entrant) -> Candidate:
-    suite = store.runs.suite(runs[-1])
+def _imported(project: Project, store: Store, runs: Sequence[Run], run: Run, entrant: Entrant) -> Candidate:
+    suite = Rotation(project).applied(store.runs.suite(runs[-1]))
+    must_pass = _has_must_pass(suite)
     (column,) = of_suite(store, runs, suite, [entrant]).columns
     name = entrant.config.name
     note = f"These results were imported ({run.started:%Y-%m-%d %H:%M} UTC), so their age is not checked."
-    side, must_pass = Side(name, column, runs[-1]), any(task.must_pass for task in suite.tasks)
-    return Candidate(name, suite.info.name, run.id, side, "Import a whole run.", must_pass, [note])
+    side, notes = Side(name, counted_column(column), runs[-1]), [note, *_left_out(suite)]
+    return Candidate(name, suite.info.name, run.id, side, "Import a whole run.", must_pass, notes)
+
+
+def _has_must_pass(suite: Suite) -> bool:
+    """Among the tasks that count. A suite with none of those is refused."""
+    return any(task.must_pass for task in require_counted(suite.tasks, suite.info.name))
+
+
+def _left_out(suite: Suite) -> list[str]:
+    notes = status_notes(suite.tasks)
+    if unguarded := sum(task.must_pass and not counts(task) for task in suite.tasks):
+        notes.append(f"Among them, and so not checked: {counted(unguarded, 'must_pass task')}.")
+    return notes
 
 
 class _Present:
@@ -82,7 +98,7 @@ class _Present:
         self._code = CodeChanges(project, store, self._suite, outputs)
 
     def candidate(self) -> Candidate:
-        side, mend = None, self._mend()
+        side, mend, must_pass = None, self._mend(), _has_must_pass(self._suite)
         if (config := self._config_now()) is None:
             mend = f"{self._name} is no longer one of the sweep's variants. {mend}"
         elif changed := _changed_settings(self._entrant.config, config):
@@ -91,9 +107,9 @@ class _Present:
             side = self._side(replace(self._entrant, config=config))
             if stale := self._changed_code(side):
                 side, mend = None, stale
-        must_pass = any(task.must_pass for task in self._suite.tasks)
         keys = ", ".join(self._origin.settings or ())
         notes = [f"As it last ran, with --set {keys}."] if keys else []
+        notes += _left_out(self._suite)
         return Candidate(self._name, self._suite.info.name, self._run.id, side, mend, must_pass, notes)
 
     def _mend(self, *, fresh: bool = False) -> str:
@@ -110,7 +126,7 @@ class _Present:
         info = self._graded.suite
         stored = self._store.runs.suite(self._graded)
         if is_from_python(stored):
-            return stored
+            return Rotation(self._project).applied(stored)
         return load_suite(self._project, self._project.root / info.name, info.reading)
 
     def _config_now(self) -> Config | None:
@@ -132,12 +148,11 @@ class _Present:
         if self._is_by_hand:  # each task was a run of its own
             task_ids = tuple(task for run in self._records for task in run.task_ids or ())
         elif self._run.origin:
-            task_ids = tuple(
-                each.id for each in select(suite.tasks, origin.filters, origin.limit, origin.smoke)
-            )
+            asked = select_asked(suite.tasks, origin.filters, origin.limit, origin.smoke, origin.include)
+            task_ids = tuple(each.id for each in asked)
         run = replace(self._run, suite=suite.info, entrants=(entrant,), judge=judge, task_ids=task_ids)
         (column,) = of_suite(self._store, [run], suite, [entrant]).columns
-        return Side(self._name, column, run)
+        return Side(self._name, counted_column(column), run)
 
     def _changed_code(self, side: Side) -> str | None:
         config = side.column.config

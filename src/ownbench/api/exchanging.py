@@ -15,10 +15,12 @@ from ownbench.api.reading import SuiteName, refuse_own_files, stored_results
 from ownbench.errors import InputError
 from ownbench.exchange import Export
 from ownbench.exchange.importing import Import, import_paths
+from ownbench.exchange.protocol import Skipped
 from ownbench.records import Reading, Run, Suite
 from ownbench.store import Store, open_store
-from ownbench.suites import Project, load_suite, select
+from ownbench.suites import Project, Rotation, load_suite, select
 from ownbench.suites.project import expanded, is_there
+from ownbench.suites.statuses import counts, included, require_counted
 from ownbench.text import well_formed
 from ownbench.validation import as_data
 
@@ -111,7 +113,10 @@ def export(
         refuse_own_files(target)
     with open_store(project.store) as store:
         source = _Source(project, store, suite, run, filters, reading, target)
-        return exchange.write(name, source, target, is_folder=os.fspath(out or "").endswith(os.sep))
+        done = exchange.write(name, source, target, is_folder=os.fspath(out or "").endswith(os.sep))
+        if exchange.FORMATS[name].holds == "task":
+            return replace(done, skipped=[*done.skipped, *source.left_out()])
+        return done
 
 
 @dataclass(frozen=True)
@@ -132,6 +137,22 @@ class _Source:
         return self._results
 
     def suite(self) -> Suite:
+        suite = self._chosen
+        return replace(suite, tasks=require_counted(suite.tasks, suite.info.name, self._include))
+
+    def left_out(self) -> list[Skipped]:
+        return [
+            Skipped(id=task.id, reason=f"it is {'pending' if task.pending else task.status}.")
+            for task in self._chosen.tasks
+            if not counts(task, self._include)
+        ]
+
+    @cached_property
+    def _include(self) -> tuple[str, ...]:
+        return included(self._chosen.tasks, self.filters)
+
+    @cached_property
+    def _chosen(self) -> Suite:
         """Its rows are read as in its last run, unless told otherwise."""
         last = self._last_run
         if last and last.command == "import":
@@ -139,7 +160,7 @@ class _Source:
                 "holds imported results, and no tasks to run. Name another suite.", last.suite.name
             )
         if last and last.suite.files is None:
-            suite = self.store.runs.suite(last)  # it was made in Python
+            suite = Rotation(self.project).applied(self.store.runs.suite(last))  # it was made in Python
         else:
             usual = self.project.root / last.suite.name if last else self.project.default_suite
             path = usual if self.named is None else expanded(os.fspath(self.named))

@@ -15,7 +15,7 @@ from ownbench.errors import InputError, suggestion
 from ownbench.exchange import gate_files
 from ownbench.records import Run
 from ownbench.store import Store, open_store
-from ownbench.suites import Configs, Project
+from ownbench.suites import Configs, Project, Rotation
 from ownbench.suites.project import expanded, is_there
 
 File = str | os.PathLike[str] | None
@@ -63,7 +63,7 @@ def gate(
         if save_baseline and found.side and found.side.column.stops:
             problem = f"{name} stopped early, so its scores would make a biased baseline."
             raise InputError(f"{problem} {found.mend}", "--save-baseline")
-        before = None if label is None else _baseline(store, runs, label, found)
+        before = None if label is None else _baseline(project, store, runs, label, found)
     result = gating.gate(found, limits, before, label)
     if saved := files.get("--save-baseline"):
         if result.passed and found.side:
@@ -83,7 +83,7 @@ def history(suite: SuiteName = None, configs: str | Sequence[str] = ()) -> Histo
     project = Project.find()
     with open_store(project.store) as store:
         names = [configs] if isinstance(configs, str) else configs
-        return histories.history(store, stored_runs(project, store, suite), names)
+        return histories.history(store, stored_runs(project, store, suite), names, Rotation(project).applied)
 
 
 def _runs(project: Project, store: Store, suite: SuiteName, config: str | None) -> list[Run]:
@@ -118,7 +118,9 @@ def _candidate(
     return never_run(project, runs[-1].suite.name if runs else project.name_of(path), name)
 
 
-def _baseline(store: Store, runs: Sequence[Run], label: str, found: Candidate) -> Baseline | Side | None:
+def _baseline(
+    project: Project, store: Store, runs: Sequence[Run], label: str, found: Candidate
+) -> Baseline | Side | None:
     """With no current trials there is nothing to compare, and NAME@previous need not exist yet."""
     names = {each.config.name for run in runs for each in run.entrants}
     path = expanded(label)
@@ -127,7 +129,7 @@ def _baseline(store: Store, runs: Sequence[Run], label: str, found: Candidate) -
             raise InputError("there is no such file. Make it with: ownbench gate --save-baseline FILE", label)
         return gate_files.read_baseline(path, label)
     try:
-        return find_side(store, runs, label) if found.side else None
+        return find_side(store, runs, label, Rotation(project).applied) if found.side else None
     except InputError as error:
         raise error.at("--baseline") from None
 

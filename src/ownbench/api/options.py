@@ -14,7 +14,8 @@ from ownbench.harnesses import HARNESSES
 from ownbench.records import Amount, Config, Count, Natural, Origin, Reading, Suite, digest
 from ownbench.running import Order
 from ownbench.stats import FEWEST_TASKS
-from ownbench.suites import Configs, Project, load_suite, make_suite, select, sweeps
+from ownbench.suites import Configs, Project, load_suite, make_suite, sweeps
+from ownbench.suites.statuses import included, read_include, require_counted, select_asked
 from ownbench.suites.sweep_checks import check_sweep
 from ownbench.text import excerpt
 from ownbench.validation import as_data, convert
@@ -45,6 +46,8 @@ class RunOptions(GradeOptions, total=False):
     limit: int | None
     smoke: bool
     filters: Sequence[str]
+    include: str | Sequence[str]
+    """Run the "released" or "retired" tasks too."""
     fresh: bool
     settings: Mapping[str, Any] | None
     """Keys to set on every configuration."""
@@ -69,15 +72,15 @@ def run_order(
         sweep, warnings = None, known.warnings
     reading = replace(_reading(options, Reading()), prompt_from_columns=_have_templates(configs))
     loaded = _suite(project, project.default_suite if suite is None else suite, reading, options)
-    filters = options.get("filters", ())
+    given = options.get("filters", ())
+    filters = [given] if isinstance(given, str) else given
+    include = options["include"] = included(loaded.tasks, filters, read_include(options.get("include", ())))
     if options.get("sandbox") == "none":
         configs = [replace(config, unboxed=HARNESSES[config.harness].is_agent) for config in configs]
-    tasks = select(
-        loaded.tasks,
-        [filters] if isinstance(filters, str) else filters,
-        _number(Count, options, "limit"),
-        options.get("smoke", False),
-    )
+    limit = _number(Count, options, "limit")
+    tasks = select_asked(loaded.tasks, filters, limit, options.get("smoke", False), include)
+    if options.get("until_decided"):  # a task with no answer yet decides nothing
+        tasks = require_counted(tasks, "--until-decided", include)
     if sweep:
         sweep = check_sweep(sweep, configs, tasks)
         warnings += sweep.doubts

@@ -40,6 +40,7 @@ def origin_of(
         filters=(filters,) if isinstance(filters, str) else tuple(filters),
         limit=None if limit is None else int(float(limit)),
         smoke=bool(options.get("smoke")),
+        include=tuple(options.get("include", ())),
         checkout=checkout_of(project.root, project.store, with_changes=is_unseen),
     )
 
@@ -63,6 +64,7 @@ def run_command(suite: str, origin: Origin, reading: Reading, attempts: int | No
         "--template": reading.template and _LEFT_OUT,
         "--grader": reading.grader,
         "--judge": reading.judge,
+        "--include": ",".join(origin.include),
         "--limit": origin.limit,
         "--attempts": attempts,
     }

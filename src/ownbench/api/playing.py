@@ -14,7 +14,7 @@ from ownbench.review.people import Person
 from ownbench.review.playing import Game, Turn
 from ownbench.review.sheets import Sheet, columns_of, reply_of
 from ownbench.store import open_store
-from ownbench.suites import Project
+from ownbench.suites import Project, Rotation
 
 
 class Play(NamedTuple):
@@ -69,7 +69,7 @@ def _game(suite: SuiteName, player: Person) -> Iterator[Game]:
             raise InputError(
                 "A suite can be played once it has run. This is free: ownbench run SUITE -c nothing"
             )
-        yield Game(store, stored_runs(project, store, suite), player)
+        yield Game(store, stored_runs(project, store, suite), player, Rotation(project).applied)
 
 
 def _turn(every: Sequence[Turn], key: str) -> Turn:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Unpack
 
 from ownbench import analysis
-from ownbench.analysis import discretion, overviews
+from ownbench.analysis import anonymity, discretion, overviews
+from ownbench.analysis.counting import as_stored
 from ownbench.analysis.overview import Overview
 from ownbench.api.reading import SuiteName, refuse_own_files, report_of, stored_results
 from ownbench.api.report_options import ReportOptions, view_of
@@ -14,7 +15,7 @@ from ownbench.pages import render
 from ownbench.pages.charts import charts_of
 from ownbench.pages.drawing import SIGNATURE
 from ownbench.store import open_store
-from ownbench.suites import Configs, Project
+from ownbench.suites import Configs, Project, Rotation
 from ownbench.suites.project import expanded, is_there
 from ownbench.writing import drafting
 
@@ -28,16 +29,22 @@ def overview(
     *,
     run: str | None = None,
     to_send: bool = False,
+    public: bool = False,
     **options: Unpack[ReportOptions],
 ) -> Overview:
     """What report.html draws. `options` are those of `report`.
 
     Only with `to_send` is it free of prompts, the text of errors, paths and private settings.
+    With `public` it is that, and has nothing of a task that was not released but its scores.
     """
-    view = view_of(options)
+    view, to_send = view_of(options), to_send or public
     project = Project.find()
     with open_store(project.store) as store:
         results = stored_results(project, store, suite, run)
+        view = view if run is None else view.including(results.run.include)
+        if public:
+            anonymity.require_open_fields(results.suite.tasks, view.by, view.filters)
+            results = anonymity.anonymous(results)
         if to_send:
             results = discretion.without_errors(results)
         if view.filters.tags:
@@ -49,7 +56,9 @@ def overview(
                 report_of(project, results, view._replace(horizon=True))
             )
         runs = analysis.runs_of(store, results.suite.info.name)
-        whole = overviews.overview(results, report, overviews.history_behind(store, runs, report))
+        dating = Rotation(project).applied if run is None else as_stored
+        whole = overviews.overview(results, report, overviews.history_behind(store, runs, report, dating))
+    whole = anonymity.for_anyone(whole) if public else whole
     return discretion.fit_to_send(whole, results, runs) if to_send else whole
 
 
@@ -58,19 +67,21 @@ def publish(
     *,
     html: File = None,
     charts: File = None,
+    public: bool = False,
     run: str | None = None,
     **options: Unpack[ReportOptions],
 ) -> list[Path]:
     """Write the report as one page that needs no network, its charts as SVG and PNG, or both.
 
     `html` is a file and `charts` a folder. `options` are those of `report`. It gives the files written.
+    With `public`, a task that was not released appears only as a numbered row of scores.
     """
     page, folder = _place(html, "--html"), _place(charts, "--charts")
     if page is None and folder is None:
         raise InputError("there is nothing to write. Give html, charts or both.")
     if page:
         _require_replaceable(page, page)
-    found = overview(suite, run=run, to_send=True, **options)
+    found = overview(suite, run=run, to_send=True, public=public, **options)
     files = {page: render("report.html", overview=found).encode()} if page else {}
     if folder:
         if folder == page or (is_there(folder) and not folder.is_dir()):

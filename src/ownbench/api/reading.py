@@ -11,7 +11,7 @@ from ownbench.api.report_options import ReportOptions, View, view_of
 from ownbench.errors import InputError
 from ownbench.records import Run, SuiteInfo, path_digest
 from ownbench.store import Store, open_store
-from ownbench.suites import Configs, Project, suite_sources
+from ownbench.suites import Configs, Project, Rotation, suite_sources
 
 SuiteName = str | os.PathLike[str] | None
 
@@ -22,13 +22,14 @@ def report(suite: SuiteName = None, *, run: str | None = None, **options: Unpack
     With `run`, it is that run's leaderboard: its configurations, tasks and answer keys as they were then.
     `tags` choose configurations. `categories`, `filters`, `since` and `until` choose tasks, and `ran_since`
     and `ran_until` choose trials. `columns` and `matches` say how to read the table named by `against`.
+    Released and retired tasks are left out, unless `include` names their status.
     `by`, `interval`, `points`, `strength` and `horizon` are as the command takes them.
     """
     view = view_of(options)
     project = Project.find()
     with open_store(project.store) as store:
         results = stored_results(project, store, suite, run)
-    return report_of(project, results, view)
+    return report_of(project, results, view if run is None else view.including(results.run.include))
 
 
 def report_of(project: Project, results: Results, view: View) -> Report:
@@ -49,8 +50,9 @@ def trials(suite: SuiteName = None, *, run: str | None = None) -> Iterator[Trial
 
 def show(wanted: str) -> RunDetail | TrialDetail | TaskDetail:
     """A run's manifest, a trial's transcript or a task's results. "last" is the last run."""
-    with open_store(Project.find().store) as store:
-        return analysis.look_up(store, wanted)
+    project = Project.find()
+    with open_store(project.store) as store:
+        return analysis.look_up(store, wanted, Rotation(project))
 
 
 def runs() -> list[Run]:
@@ -68,11 +70,12 @@ def refuse_own_files(out: Path) -> None:
 
 
 def stored_results(project: Project, store: Store, suite: SuiteName, run_id: str | None = None) -> Results:
+    """On every task, whatever its status. Statuses are today's, except that a named run keeps its own."""
     if run_id is not None:
         run = analysis.run_called(store, run_id, "--run")
         return analysis.of_run(store, run, store.runs.suite(run))
     its_runs = stored_runs(project, store, suite)
-    return analysis.of_suite(store, its_runs, store.runs.suite(its_runs[-1]))
+    return analysis.of_suite(store, its_runs, Rotation(project).applied(store.runs.suite(its_runs[-1])))
 
 
 def stored_runs(project: Project, store: Store, suite: SuiteName) -> list[Run]:

@@ -6,9 +6,12 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
+from msgspec.structs import replace
+
 from ownbench import analysis
 from ownbench.analysis.public_board import PublicBoard
 from ownbench.errors import InputError, suggestion
+from ownbench.suites.statuses import read_include
 
 
 class View(NamedTuple):
@@ -22,6 +25,9 @@ class View(NamedTuple):
     public: PublicBoard | None
     matches: Mapping[str, str] | None
 
+    def including(self, statuses: Sequence[str]) -> "View":
+        return self._replace(filters=replace(self.filters, include=(*self.filters.include, *statuses)))
+
 
 class ReportOptions(TypedDict, total=False):
     by: str
@@ -29,6 +35,7 @@ class ReportOptions(TypedDict, total=False):
     tags: str | Sequence[str]
     categories: str | Sequence[str]
     filters: str | Sequence[str]
+    include: str | Sequence[str]
     since: str | date | None
     until: str | date | None
     ran_since: str | date | None
@@ -66,6 +73,7 @@ def _filters(given: ReportOptions) -> analysis.Filters:
         tags=_several(given.get("tags", ())),
         categories=_several(given.get("categories", ())),
         tasks=_several(given.get("filters", ())),
+        include=read_include(given.get("include", ())),
         since=since,
         until=until,
         ran_since=ran_since,

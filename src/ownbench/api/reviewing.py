@@ -19,6 +19,7 @@ from ownbench.review.progress import RoundStatus
 from ownbench.review.revealed import RevealedRound
 from ownbench.store import open_store
 from ownbench.suites import Project
+from ownbench.suites.statuses import included, status_notes
 from ownbench.text import counted
 
 USUAL_SAMPLE = 20
@@ -66,7 +67,9 @@ def new_round(
         )
         made = rounds.new_round(results.run, drawn, names, rubric_of, disputes.checked_gap(gap))
         store.journal.add([made])
-        return progress.status(store, made, host, port, _doubts(drawn, made))
+        tasks = results.suite.tasks
+        notes = status_notes(tasks, included(tasks, _several(filters)))
+        return progress.status(store, made, host, port, [*notes, *_doubts(drawn, made)])
 
 
 def round_status(round: str | None = None, *, host: str = USUAL_HOST, port: int = USUAL_PORT) -> RoundStatus:

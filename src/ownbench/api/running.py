@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Mapping
 from typing import Any, Unpack
 
-from ownbench.analysis import Audit, Report, Results, audit_summary, leaderboard, runs_of
+from ownbench.analysis import Audit, Filters, Report, Results, audit_summary, leaderboard, runs_of
 from ownbench.api.blocking import wait_for
 from ownbench.api.exchanging import refuse_imported
 from ownbench.api.options import (
@@ -109,4 +109,4 @@ async def carry_out_in(project: Project, order: Order, *, progress: bool) -> Res
 
 
 def _reported(results: Results) -> Report:
-    return leaderboard(results, warnings=results.run.warnings)
+    return leaderboard(results, warnings=results.run.warnings, filters=Filters(include=results.run.include))

@@ -19,7 +19,7 @@ from ownbench.records import Run, SuiteInfo
 from ownbench.running.claims import runs_going
 from ownbench.store import Store, open_store
 from ownbench.store.runs import Stamp
-from ownbench.suites import Project
+from ownbench.suites import Project, Rotation
 
 
 class Pulse(NamedTuple):
@@ -28,7 +28,7 @@ class Pulse(NamedTuple):
     stamp: Stamp
     going: Sequence[Run] = ()
     edited: int = 0
-    """When the suite's files last changed, which the report warns of."""
+    """When the suite's files or its tasks' statuses last changed, which the report shows."""
     is_busy: bool = False
     """Whether a run of any suite is going, so that the store keeps changing."""
 
@@ -106,7 +106,7 @@ def stored_suites() -> list[StoredSuite]:
 
 def _edited(project: Project, suite: SuiteInfo) -> int:
     latest = 0
-    for name in (suite.name, *(suite.files or ())):
+    for name in (suite.name, Rotation(project).path, *(suite.files or ())):
         with contextlib.suppress(OSError):
             latest = max(latest, (project.root / name).stat().st_ctime_ns)
     return latest

@@ -1,6 +1,6 @@
 import click
 
-from ownbench.cli.shared import by_option, page_options, print_document, suite_argument
+from ownbench.cli.shared import by_option, include_option, page_options, print_document, suite_argument
 
 
 @click.command()
@@ -8,8 +8,9 @@ from ownbench.cli.shared import by_option, page_options, print_document, suite_a
 @click.argument("b")
 @suite_argument
 @by_option
+@include_option
 @page_options
-def compare(a: str, b: str, suite: str | None, by: str, form: str) -> None:
+def compare(a: str, b: str, suite: str | None, by: str, include: tuple[str, ...], form: str) -> None:
     """Say whether two configurations differ by more than noise.
 
     A and B are names. NAME@RUN is one as it was in an earlier run, and NAME@previous as it was before its
@@ -17,4 +18,4 @@ def compare(a: str, b: str, suite: str | None, by: str, form: str) -> None:
     """
     from ownbench import api
 
-    print_document(api.compare(a, b, suite, by=by), form)
+    print_document(api.compare(a, b, suite, by=by, include=include), form)

@@ -5,6 +5,7 @@ import click
 from ownbench.cli.shared import (
     by_option,
     filter_option,
+    include_option,
     page_options,
     pairs,
     print_document,
@@ -31,6 +32,7 @@ def _matches(context: click.Context, option: click.Parameter, given: tuple[str, 
 )
 @click.option("--category", "categories", multiple=True, metavar="NAME", help="Only tasks of this category.")
 @filter_option
+@include_option
 @click.option("--since", metavar="DATE", help="Only tasks whose own date is this or later.")
 @click.option("--until", metavar="DATE", help="Only tasks whose own date is this or earlier.")
 @click.option("--ran-since", metavar="DATE", help="Only trials that were run on this day or later.")
@@ -62,21 +64,29 @@ def _matches(context: click.Context, option: click.Parameter, given: tuple[str, 
 )
 @click.option("--html", type=click.Path(), metavar="FILE", help="Write one page that works offline.")
 @click.option("--charts", type=click.Path(), metavar="DIR", help="Save each chart as SVG and PNG.")
+@click.option("--public", is_flag=True, help="Show nothing of a private task but its scores.")
 @page_options
-def report(suite: str | None, form: str, html: str | None, charts: str | None, **options: Any) -> None:
+def report(
+    suite: str | None, form: str, html: str | None, charts: str | None, public: bool, **options: Any
+) -> None:
     """Print the leaderboard from stored results.
 
     It has every configuration that has run on SUITE, which is the one last run unless named. A DATE is
     2025-06-30, 2025-06, 2025 or "30 days".
     """
     from ownbench import api
+    from ownbench.api.publishing import overview
+
+    def print_report() -> None:
+        found = overview(suite, public=True, **options).report if public else api.report(suite, **options)
+        print_document(found, form)
 
     if html is None and charts is None:
-        print_document(api.report(suite, **options), form)
+        print_report()
         return
-    written = api.publish(suite, html=html, charts=charts, **options)
+    written = api.publish(suite, html=html, charts=charts, public=public, **options)
     if form != "text":
-        print_document(api.report(suite, **options), form)
+        print_report()
     for path in written:
         click.echo(f"Wrote {click.format_filename(path)}", err=True)
     if not written:

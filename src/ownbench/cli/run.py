@@ -6,6 +6,7 @@ from ownbench.cli.shared import (
     filter_option,
     finish,
     grading_options,
+    include_option,
     json_option,
     pairs,
     structured,
@@ -63,6 +64,7 @@ def _factors(context: click.Context, option: click.Parameter, given: tuple[str, 
 )
 @click.option("--attempts", type=int, metavar="N", help="Attempts at each task.  [default: 1; 5 in a sweep]")
 @filter_option
+@include_option
 @click.option("--limit", type=int, metavar="N", help="Only the first N tasks.")
 @click.option("--smoke", is_flag=True, help="Only a fixed five tasks, spread over the categories.")
 @click.option("--fresh", is_flag=True, help="Reuse no stored trials. The old ones are kept.")

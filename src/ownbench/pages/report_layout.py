@@ -11,7 +11,7 @@ from ownbench.analysis.parts import Page, Table
 from ownbench.analysis.rank_tables import points_table, rank_table
 from ownbench.analysis.report import Report
 from ownbench.analysis.sweep_tables import sweep_table
-from ownbench.analysis.tables import groups_table
+from ownbench.analysis.tables import groups_table, released_table
 from ownbench.pages.charts import Colours, charts_of, colours_of
 from ownbench.pages.drawing import Chart
 
@@ -29,6 +29,7 @@ class Layout(NamedTuple):
     figures: Table
     """The terminal's leaderboard."""
     ranks: Table
+    released: Table
     reordered: Table | None
     points: Table
     groups: Table
@@ -46,7 +47,8 @@ def lay_out(overview: Overview) -> Layout:
     figures, *rest = page.tables
     ranks, horizon, groups = rank_table(report.configs), horizon_table(report.configs), groups_table(report)
     cells, sweeps = cell_tables(report.configs), [sweep_table(each) for each in report.sweeps]
-    placed = [ranks, horizon, groups, points_table(report.dynamic_points), *cells, *sweeps]
+    released = released_table(report)
+    placed = [ranks, released, horizon, groups, points_table(report.dynamic_points), *cells, *sweeps]
     history = overview.history.page().tables if overview.history else ()
     return Layout(
         page=page,
@@ -54,6 +56,7 @@ def lay_out(overview: Overview) -> Layout:
         charts=charts_of(overview),
         figures=figures._replace(title="In full", remarks=[*figures.remarks, _KEY]),
         ranks=ranks,
+        released=released,
         reordered=_reordered(report, overview.dynamic) if overview.dynamic else None,
         points=points_table((overview.dynamic or report).dynamic_points),
         groups=_capped(groups),

@@ -29,4 +29,6 @@ class Origin(Record, frozen=True, kw_only=True):
     filters: tuple[str, ...] = ()
     limit: int | None = None
     smoke: bool = False
+    include: tuple[str, ...] = ()
+    """The statuses that it took in besides private, whether by name or by a filter."""
     checkout: Checkout | None = None

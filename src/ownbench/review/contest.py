@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ownbench.analysis import Column, Results
+from ownbench.analysis.counting import counted_results
 from ownbench.records.vote import Ballot, Choice, Vote
 from ownbench.running.work import distinct
 from ownbench.store import Store
+from ownbench.suites.statuses import counts
 
 
 class Bout(NamedTuple):
@@ -38,7 +40,8 @@ class Contest(NamedTuple):
 
 def contest(store: Store, results: Results) -> Contest:
     """A vote belongs to two trials, so it follows a configuration that is renamed, not one that changes."""
-    name = results.suite.info.name
+    name, results = results.suite.info.name, counted_results(results)
+    gone = {task.id for task in results.suite.tasks if not counts(task)}
     columns = distinct([each for each in results.columns if not each.config.is_baseline])
     ballots = store.journal.all(Ballot, name)
     choices = {vote.ballot: vote.choice for vote in store.journal.all(Vote, name)}
@@ -48,7 +51,7 @@ def contest(store: Store, results: Results) -> Contest:
         left, right = places.get(ballot.left.trial), places.get(ballot.right.trial)
         if left and right:
             bouts.append(Bout(ballot, left[1], left[0], right[0], choices.get(ballot.id)))
-        else:
+        elif ballot.task not in gone:
             outdated += choices.get(ballot.id, "skip") != "skip"
     return Contest(results, columns, bouts, outdated)
 

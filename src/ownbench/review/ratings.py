@@ -11,6 +11,7 @@ from ownbench.analysis.parts import Document, Interval, Page, Part, Table
 from ownbench.review.contest import Bout, Contest
 from ownbench.review.style import FEATURES, edges
 from ownbench.stats.bradley_terry import Estimate, Ratings, bradley_terry
+from ownbench.suites.statuses import status_notes
 from ownbench.text import counted
 
 _LEFTS_SHARE = {"left": 1.0, "right": 0.0, "tie": 0.5, "both bad": 0.5}
@@ -83,7 +84,7 @@ def ratings(held: Contest) -> Arena:
         _cast(held),
     )
     outdated = [f"Left out, since their configuration or task has changed: {counted(held.outdated, 'vote')}."]
-    notes = outdated if held.outdated else []
+    notes = [*status_notes(held.results.suite.tasks), *(outdated if held.outdated else [])]
     if not bouts:
         mend = "Open the arena with: ownbench serve" if len(names) > 1 else "Run two configurations on it."
         return Arena(suite=suite, votes=0, voters=0, tasks=0, verdict=[f"No votes yet. {mend}"], notes=notes)

@@ -11,6 +11,7 @@ from ownbench.errors import InputError, suggestion
 from ownbench.records import Task, digest
 from ownbench.store import Store
 from ownbench.suites.selection import select
+from ownbench.suites.statuses import included, require_counted
 
 
 class Sample(NamedTuple):
@@ -27,7 +28,8 @@ def sample(
 ) -> Sample:
     """`size` tasks at most. Without `configs`, it takes all that have something to show, less baselines."""
     tasks = results.suite.tasks
-    wanted = {task.id for task in select(tasks, filters)}
+    counting = require_counted(select(tasks, filters), results.suite.info.name, included(tasks, filters))
+    wanted = {task.id for task in counting}
     kept = np.array([task.id in wanted for task in tasks])
     columns = _chosen(store, [column.only(kept) for column in results.columns], configs)
     tried = np.array([column.made > 0 for column in columns])

@@ -8,13 +8,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from ownbench.analysis import Column, Results, of_suite
+from ownbench.analysis.counting import counted_results
 from ownbench.analysis.planning import Prospect
 from ownbench.errors import InputError, suggestion
 from ownbench.records import Config, Entrant, Reading, Run, Suite
 from ownbench.running.estimate import rates
 from ownbench.running.planner import Order, manifest
 from ownbench.store import Store
-from ownbench.suites import Configs, Project, load_suite
+from ownbench.suites import Configs, Project, Rotation, load_suite
+from ownbench.suites.statuses import require_counted, status_notes
 
 
 def prospect(
@@ -28,8 +30,8 @@ def prospect(
 ) -> Prospect:
     """`runs` are the suite's, and `reading` holds the options that replace those it was last read with."""
     known = Configs(project)
-    then = store.runs.suite(runs[-1]) if runs else None
-    stored = of_suite(store, runs, then).columns if then else []
+    then = Rotation(project).applied(store.runs.suite(runs[-1])) if runs else None
+    stored = counted_results(of_suite(store, runs, then)).columns if then else []
     is_imported = then is not None and any(task.is_imported for task in then.tasks)
     past = {each.config.name: each.entrant for each in stored if not each.config.is_baseline}
     chosen, warnings = _chosen(known, names, past, is_imported)
@@ -39,6 +41,8 @@ def prospect(
         has_templates = any((each.config if isinstance(each, Entrant) else each).template for each in chosen)
         last = then.info.reading if then else Reading(prompt_from_columns=has_templates)
         suite = load_suite(project, path, replace(last, **reading))
+    warnings += status_notes(suite.tasks)
+    suite = replace(suite, tasks=require_counted(suite.tasks, suite.info.name))
     try:
         results = _results(store, known, suite, runs, chosen) if chosen else None
         priced = rates(results, stored, concurrency) if results else []

@@ -8,6 +8,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from ownbench.analysis import Column, Results
+from ownbench.analysis.counting import counted_results
 from ownbench.analysis.deciding import is_decided, last_needed
 from ownbench.errors import InputError
 from ownbench.graders import Tools, grader_for
@@ -81,7 +82,8 @@ async def _work(
         del columns, backlog
         after = stored_results(store, run, order.suite)
         last_task = last_needed(after)
-        lacks_trials = any(column.missing for column in after.columns) and not is_decided(after)
+        due = counted_results(after, run.include).columns
+        lacks_trials = any(column.missing for column in due) and not is_decided(after)
         cut_short = interrupted or clients.ledger.refused is not None or (tools.judge and tools.judge.stopped)
         ending = Ending(
             finished=datetime.now(UTC),

@@ -34,7 +34,7 @@ class Rotation:
         self.path = self._file.path
 
     def applied(self, suite: Suite) -> Suite:
-        """With its tasks' `released` and `retired` as they are today, whatever they were when it was stored."""
+        """With `released` and `retired` as they are today, whatever they were when it was stored."""
         if (entries := self._read()) is None:
             return suite
         finder = Finder(self._project, suite)

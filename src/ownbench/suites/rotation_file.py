@@ -24,7 +24,7 @@ from ownbench.writing import drafting
 ROTATION_FILE = "ownbench-rotation.yaml"
 _EVENTS = ("released", "retired", "restored")
 _HEADER = (
-    "# The tasks that have left the headline score, oldest first. Commit this file: it holds no task's text.\n"
+    "# Tasks that have left the headline score, oldest first. Commit this file: it holds no task's text.\n"
     "# `ownbench suite release` and `ownbench suite retire` add to it, and keep your comments.\n"
 )
 _CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?:\s|$)", re.MULTILINE)
@@ -64,23 +64,20 @@ class RotationFile:
     def append(self, make: Callable[[Sequence[Entry]], Entry | None]) -> None:
         """`make` is given the entries so far, to which no other command can add in the meantime."""
         with locked(self.path.parent, wait=True):
-            exists = is_there(self.path)
-            text = read_text(self.path, self.name) if exists else _HEADER
-            before = self._parse(text)
-            if (entry := make(before)) is None:
+            if (entry := make(before := self.read() or [])) is None:
                 return
-            text = _with_entry(text, entry)
-            if not self._holds(text, [*before, entry]):
-                mend = 'Write it as one list, each entry starting with "- ", with only comments after it.'
-                raise InputError(f"cannot be added to. {mend}", self.name)
             with drafting(self.path) as draft:
-                draft.write_text(text, encoding="utf-8", newline="")
+                exists = is_there(self.path)
+                draft.write_bytes(_with_entry(self.path.read_bytes() if exists else _HEADER.encode(), entry))
+                if not self._holds(draft, [*before, entry]):
+                    mend = 'Save it in UTF-8 as one list, each entry starting with "- ".'
+                    raise InputError(f"cannot be added to. {mend}", self.name)
                 if exists:
                     shutil.copymode(self.path, draft)
 
-    def _holds(self, text: str, entries: list[Entry]) -> bool:
+    def _holds(self, draft: Path, entries: list[Entry]) -> bool:
         try:
-            return self._parse(text) == entries
+            return self._parse(read_text(draft, self.name)) == entries
         except InputError:
             return False
 
@@ -114,16 +111,16 @@ def _is_day(written: str) -> bool:
         return False
 
 
-def _with_entry(text: str, entry: Entry) -> str:
+def _with_entry(written: bytes, entry: Entry) -> bytes:
     """With the file's own indent and line endings, and one line for each task."""
-    fields = msgspec.to_builtins(entry)
+    text, fields = written.decode("utf-8-sig", "replace"), msgspec.to_builtins(entry)
     traces = fields.pop("tasks")
     lines = [_inline({key: value})[1:-1] for key, value in fields.items()]
     lines += ["tasks:", *(f"  - {_inline(trace)}" for trace in traces)]
     indent = dash[1] if (dash := _FIRST_DASH.search(text)) else ""
     ending = "\r\n" if "\r\n" in text else "\n"
     added = "".join(f"{indent}{'  ' if at else '- '}{line}{ending}" for at, line in enumerate(lines))
-    return f"{text}{'' if text.endswith(ending) else ending}{ending}{added}"
+    return written + f"{'' if text.endswith(ending) else ending}{ending}{added}".encode()
 
 
 class _Dumper(yaml.SafeDumper):

@@ -11,6 +11,7 @@ from ownbench.suites.project import Project, is_there
 UNNAMED = "tasks"
 """The name that all suites made in Python share, unless they are given one."""
 _HASH_LENGTH = 16
+_SHEET_AND_LINE = re.compile(r"(?:\[[^][]*\])?:\d+$")
 
 
 class Trace(Record, frozen=True):
@@ -61,7 +62,7 @@ class Finder:
         return [namesake] if namesake and self._is_at_home(trace, suite, namesake) else []
 
     def _file(self, task: Task) -> str | None:
-        return re.sub(r":\d+$", "", task.place) if self._info.files and task.place else None
+        return _SHEET_AND_LINE.sub("", task.place) if self._info.files and task.place else None
 
     def _is_at_home(self, trace: Trace, suite: str, task: Task) -> bool:
         if trace.file:

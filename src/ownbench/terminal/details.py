@@ -169,6 +169,10 @@ def _print_task(screen: Screen, detail: TaskDetail) -> None:
     place = f" ({task.place})" if task.place else ""
     graded = "imported with its scores" if task.is_imported else f"graded by {task.grading.kind}"
     screen.line(f"Task {task.id}{place}, {graded}", "bold")
+    if task.released:
+        screen.line(f"Released on {task.released}")
+    if task.retired:
+        screen.line(f"Retired on {task.retired}: {detail.retirement_reason or 'no reason was given'}")
     turns = [f"[{turn.role}] {turn.content}" for turn in task.history]
     choices = [f"{letter}. {choice}" for letter, choice in zip(ascii_uppercase, task.choices, strict=False)]
     screen.section("Prompt", "\n".join([*turns, task.prompt or "(not recorded)", *choices]))

@@ -7,6 +7,7 @@ import numpy as np
 
 from ownbench import stats
 from ownbench.analysis.caveats import is_cost_told
+from ownbench.analysis.counting import counting
 from ownbench.analysis.formats import NOTHING, UNKNOWN, dollars, duration, percent
 from ownbench.analysis.gating.baselines import Baseline
 from ownbench.analysis.gating.limits import Limits
@@ -72,8 +73,9 @@ def gate(candidate: Candidate, limits: Limits, baseline: Baseline | Side | None,
 
 
 def _left_out(column: Column) -> Iterator[str]:
-    if left := int(((column.planned + column.made) == 0).sum()):
-        tasks = f"{left:,} of the suite's {len(column.tasks):,} tasks"
+    counts = counting(column.tasks)
+    if left := int((counts & (column.planned + column.made == 0)).sum()):
+        tasks = f"{left:,} of the suite's {int(counts.sum()):,} tasks"
         if column.stops:
             yield f"Stopping early spared {tasks}. That flatters the leader's score, and lowers the cost."
         else:
@@ -125,7 +127,7 @@ def _trials(column: Column, mend: str) -> GateCheck:
 
 
 def _must_pass(column: Column) -> GateCheck:
-    marked = np.array([task.must_pass for task in column.tasks])
+    marked = np.array([task.must_pass for task in column.tasks]) & counting(column.tasks)
     failed = marked & (_per_task(column, column.is_scored & ~column.is_pass) > 0)
     untried = marked & ~failed & ((_lacking(column) > 0) | (column.made == 0))
     passed, total = int((marked & ~failed & ~untried).sum()), int(marked.sum())

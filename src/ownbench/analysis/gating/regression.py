@@ -12,6 +12,7 @@ from ownbench.analysis.gating.baselines import Baseline, baseline_of, judge_of, 
 from ownbench.analysis.gating.outcome import GateCheck, Status
 from ownbench.analysis.pairs import Pair, pair
 from ownbench.analysis.sides import Side
+from ownbench.suites.statuses import counts
 from ownbench.text import counted
 
 _LEAST_IN_COMMON = 0.5
@@ -34,7 +35,8 @@ def against(side: Side, before: Baseline | Side, label: str, max_drop: float | N
     else:
         both, baseline = pair_with(side.column, before), before
     test = both.test() if both.size else None
-    most = max(len(baseline.tasks), len(side.column.scores.tasks))
+    gone = {task.id for task in side.column.tasks if not counts(task)}
+    most = max(sum(task.id not in gone for task in baseline.tasks), len(side.column.scores.tasks))
     if both.shuffle and both.shuffle.state == "stopped":
         most = both.size + both.shuffle.passed_over
     gaps = both.a.means - both.b.means
