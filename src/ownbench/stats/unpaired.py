@@ -8,6 +8,9 @@ from scipy.special import stdtr, stdtrit
 from ownbench.stats.intervals import Floats, Interval
 from ownbench.stats.paired import ALPHA
 
+_HALF_A_TASK = 0.5**0.5
+"""A difference of this size adds the variance of half a task that is won outright."""
+
 
 class Unpaired(NamedTuple):
     difference: float
@@ -16,19 +19,20 @@ class Unpaired(NamedTuple):
     p_value: float
 
 
-def unpaired(first: Floats, second: Floats, ends: Interval = (0.0, 1.0)) -> Unpaired:
-    """Welch's test, after adding to each group one task at either end of the scale.
+def unpaired(first: Floats, second: Floats, *, signed: bool = False) -> Unpaired:
+    """Welch's test, after adding to each group one pass and one fail.
 
     For passes and fails this is close to Agresti and Caffo's interval. The added tasks keep a small group
-    whose scores all agree from seeming certain.
+    whose scores all agree from seeming certain. `signed` values are differences of scores, from -1 to 1.
     """
+    ends, widest = ((-_HALF_A_TASK, _HALF_A_TASK), 2.0) if signed else ((0.0, 1.0), 1.0)
     one, other = np.append(first, ends), np.append(second, ends)
     sizes = np.array([len(one), len(other)])
     variances = np.array([one.var(ddof=1), other.var(ddof=1)]) / sizes
     freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
     centre, error = one.mean() - other.mean(), np.sqrt(variances.sum())
     reach = stdtrit(freedom, 1 - ALPHA / 2) * error
-    difference, widest = float(first.mean() - second.mean()), ends[1] - ends[0]
+    difference = float(first.mean() - second.mean())
     low, high = min(float(centre - reach), difference), max(float(centre + reach), difference)
     # The added tasks pull a small group further, which can turn a gap round. That is no evidence.
     p_value = float(2 * stdtr(freedom, -abs(centre) / error)) if centre * difference > 0 else 1.0

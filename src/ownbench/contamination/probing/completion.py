@@ -37,10 +37,13 @@ def finding(halves: Sequence[Halves], replies: Mapping[str, Reply]) -> Finding:
     pairs, trials, silent = [], [], 0
     for each in halves:
         real, control = (replies.get(task.id) for task in _questions(each))
-        if real and control and real.text:
+        if real is None or control is None:
+            continue
+        if real.text or control.text:
             pairs.append((each.is_completed_by(real.text), each.is_completed_by(control.text)))
             trials += [real.trial] * pairs[-1][0]
-        silent += bool(real and not real.text)
+        else:
+            silent += 1
     if not pairs:
         return not_run("completion", "replies, and the model gave none that could be paired.")
     controls = sum(control for _, control in pairs)

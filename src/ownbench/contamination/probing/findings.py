@@ -12,6 +12,7 @@ from ownbench.text import counted
 
 Name = Literal["released", "cutoff", "rewording", "canary", "completion"]
 PROBES: tuple[Name, ...] = get_args(Name)
+_CEILING = 0.85
 
 
 class Group(Part, frozen=True, kw_only=True):
@@ -104,10 +105,15 @@ def _decided(finding: Finding, adjusted: float) -> Finding:
         )
     if finding.could_miss is not None:
         return finding
+    assert finding.control
     # An interval that lies low by luck, or as one group is harder, must not promise a sharper probe.
-    could_miss = min(1.0, max(high, (high - low) / 2))
+    reach = max(high, (high - low) / 2)
+    # Whatever was completed from the misspelt start too may have been remembered all the same.
+    could_miss = min(1.0, reach + (finding.control.score if finding.name == "completion" else 0))
     leans = " It leans towards a leak, but not enough to rule out chance here." if low > 0 else ""
     missed = f"An effect of up to {hundredths(could_miss)} points could have been missed."
+    if finding.name != "completion" and finding.control.score >= _CEILING:
+        missed += " With scores this high anyway, even a full leak could hardly show."
     return replace(finding, could_miss=could_miss, summary=f"{finding.summary}{leans} {missed}")
 
 

@@ -98,7 +98,7 @@ def finding(split: Split, scores: Mapping[str, float], others: Sequence[Witness]
     names = [each.name for each in controls]
     if controls:
         theirs = [np.array([fmean(one.scores[each] for one in controls) for each in ids]) for ids in groups]
-        test = unpaired(own[0] - theirs[0], own[1] - theirs[1], ends=(-1.0, 1.0))
+        test = unpaired(own[0] - theirs[0], own[1] - theirs[1], signed=True)
         summary += (
             f" For {listed(names)}, which cannot have seen either, the gap is "
             f"{gap(float(theirs[0].mean() - theirs[1].mean()))} points, and that is taken off."

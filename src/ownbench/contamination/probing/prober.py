@@ -102,7 +102,11 @@ class _Prober:
             return []
         marks = inquiry.canaries if "canary" in wanted else ()
         cut = halve(self.tasks) if "completion" in wanted else {}
-        halves = [cut[task.id] for task in sample([each.task for each in cut.values()], inquiry.limit)]
+        # Under a limit the released tasks come first, as the likeliest to be known.
+        chosen = sorted(
+            sample([each.task for each in cut.values()], None), key=lambda task: not task.released
+        )
+        halves = [cut[task.id] for task in chosen[: inquiry.limit]]
         if cut and (whole := len(self.tasks) - len(cut)):
             self.notes.append(f"Too short or too like others to be completed: {counted(whole, 'task')}.")
         questions = [*canaries.questions(marks), *completion.questions(halves)]
