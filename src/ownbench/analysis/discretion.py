@@ -75,22 +75,22 @@ def fit_to_send(overview: Overview, results: Results, runs: Sequence[Run]) -> Ov
             return replace(value, a=None, b=None)
         return clean(value) if type(value) is str else value
 
-    return _throughout(overview, mend)
+    return throughout(overview, mend)
 
 
 def _last_part(name: str) -> str:
     return f"…/{Path(name).name}" if name.startswith("/") else name
 
 
-def _throughout(whole: T, mend: Callable[[Any], Any]) -> T:
+def throughout(whole: T, mend: Callable[[Any], Any]) -> T:
     value = mend(whole)
     if isinstance(value, msgspec.Struct):
-        fields = {name: _throughout(getattr(value, name), mend) for name in value.__struct_fields__}
+        fields = {name: throughout(getattr(value, name), mend) for name in value.__struct_fields__}
         value = replace(value, **fields)
     elif isinstance(value, dict):
-        value = {mend(key): _throughout(each, mend) for key, each in value.items()}
+        value = {mend(key): throughout(each, mend) for key, each in value.items()}
     elif type(value) in (list, tuple):
-        value = type(value)(_throughout(each, mend) for each in value)
+        value = type(value)(throughout(each, mend) for each in value)
     return cast(T, value)
 
 

@@ -12,13 +12,17 @@ from ownbench.curation.releasing import canary, sources
 from ownbench.curation.releasing.packing import File, Packed
 from ownbench.errors import InputError
 from ownbench.graders import grader_for
-from ownbench.records import Grading, Reading, Task
+from ownbench.records import Reading, Task
 from ownbench.suites import Project, load_suite
 from ownbench.text import counted
 from ownbench.writing import file_names
 from ownbench.yaml_style import BlockDumper
 
 _NOTICE = "This is benchmark data. Keep it out of training corpora."
+_ASKED_AND_GRADED = (
+    *("prompt", "history", "choices", "system", "suite_system", "instructions", "max_tokens", "timeout"),
+    *("answers", "reference", "points", "pass_threshold", "must_pass"),
+)
 
 
 def laid_out(tasks: Sequence[Packed], day: str, guid: str) -> dict[str, File]:
@@ -79,18 +83,8 @@ def _id_in_batch(packed: Packed) -> str:
 def _essence(task: Task) -> object:
     """All that decides what is asked and how it is graded, less the files that are copied as they are."""
     start = task.workspace
-    bare = replace(
-        task,
-        id="",
-        place="",
-        grade_key="",
-        notes=None,
-        rubric=None,
-        metadata=None,
-        grading=Grading(task.grading.kind),
-        files=(),
-        workspace=start and replace(start, files=(), leave_out=(), machine=None, tree=""),
-    )
+    box = start and replace(start, files=(), leave_out=(), machine=None, tree="")
+    bare = [task.grading.kind, box, *(getattr(task, name) for name in _ASKED_AND_GRADED)]
     grader = grader_for(task.grading)
     read = grader.inputs(task) if grader.reads_in_part else None
     keyed = None if start or sources.located(task) else task.grade_key

@@ -1,13 +1,12 @@
 """What the owner should know before publishing, though it stops nothing."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
 from ownbench.analysis.formats import percent
 from ownbench.analysis.task_list import NO_VALUE
+from ownbench.curation.duplicates import duplicate_groups, near_duplicates
 from ownbench.curation.releasing.leaks import Guard
 from ownbench.curation.releasing.outcome import Replacement, some
 from ownbench.curation.releasing.packing import File, Packed
@@ -17,8 +16,6 @@ from ownbench.suites.secrets import without_keys
 
 _SOON_DAYS = 7
 _OFF_TARGET = 1.5
-_ALIKE = 0.7
-"""The share of their pairs of words that two tasks have in common."""
 _WITH_METADATA = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".zip", ".mp3", ".mp4", ".mov", ".wav")
 
 
@@ -52,13 +49,14 @@ def on_contents(project: Project, tasks: Sequence[Packed], guard: Guard) -> Iter
             yield f"{name} is copied as it is, with any author, comments or history that it holds."
     if columns := sorted({key for each in tasks for key in each.fields.get("metadata", ())} - {"canary"}):
         yield f"These columns are published, since a script or a template reads them: {', '.join(columns)}."
-    for repo, name in {
-        e.task.workspace.repo: e.fields["repo"] for e in tasks if e.task.workspace and e.fields
-    }.items():
+    starts = [(each.fields["repo"], each.task.workspace) for each in tasks if "repo" in each.fields]
+    if names := sorted({name for _, start in starts if start for name in start.env or ()}):
+        yield f"These variables are published with their values: {', '.join(names)}."
+    for name, repo in {name: start.repo for name, start in starts if start}.items():
         own = " It holds this project, so publishing it may publish every task."
         yield (
-            f'The repository "{name}" is needed to run the batch, and is not in it. The hidden tests and '
-            f"reference patches that are show some of its code.{own * project.root.is_relative_to(repo)}"
+            f'The repository "{name}" is needed to run the batch, and is not in it. But hidden tests and '
+            f"reference patches show some of its code.{own * project.root.is_relative_to(repo)}"
         )
 
 
@@ -72,28 +70,8 @@ def on_secrets(project: Project, files: Mapping[str, File]) -> Iterator[str]:
 
 
 def on_near_copies(going: Sequence[Task], staying: Sequence[Task]) -> Iterator[str]:
-    """Tasks with one prompt are not alike if their files or repositories differ."""
-    pairs = [_word_pairs(task) for task in staying]
-    holders: dict[tuple[object, str], list[int]] = {}
-    for position, own in enumerate(pairs):
-        for pair in own:
-            holders.setdefault(pair, []).append(position)
-    alike = {}
-    for task in going:
-        own = _word_pairs(task)
-        common = Counter(position for pair in own for position in holders.get(pair, ()))
-        close = [staying[at].id for at, n in common.items() if n >= _ALIKE * max(len(own), len(pairs[at]))]
-        if close:
-            alike[task.id] = sorted(close)
-    for name, close in list(alike.items())[:5]:
-        yield f'"{name}" has a near-copy that stays private: {some(close)}. Release or retire that too.'
-    if len(alike) > 5:
-        yield f"So have {some(list(alike)[5:])}."
-
-
-def _word_pairs(task: Task) -> set[tuple[object, str]]:
-    given = frozenset(file.content for file in task.files), task.workspace and task.workspace.tree
-    said = " ".join([*(turn.content for turn in task.history), task.prompt, *sorted(task.choices)])
-    # Chinese and Japanese have no spaces, so each character counts as a word.
-    words = re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", said.casefold())
-    return {(given, f"{first} {second}") for first, second in zip(["", *words], words, strict=False)}
+    ids = {task.id for task in going}
+    for group in duplicate_groups(near_duplicates([*going, *staying])):
+        out, kept = ([task.id for task in group if (task.id in ids) == goes] for goes in (True, False))
+        if out and kept:
+            yield f"A near-copy of {some(out)} stays private: {some(kept)}. Release or retire that too."

@@ -18,6 +18,8 @@ from ownbench.validation import as_cell, as_text
 _WORD = re.compile(r"\w+(?:[-./]\w+)*")
 _QUOTED = re.compile(r"""["']([^"'\n]{1,200})["']|^[ \t]*([^\s,:;=|)]+)[ \t]*[,:;=|)\t]""", re.MULTILINE)
 _NO_MERE_WORD = re.compile(r"(?=.*[^\W\d])(?=.*[\d_-])\S{4,}")
+_SCORES = ("0", "1")
+"""Any script may print these, so as ids they show nothing."""
 _SHORTEST_PROMPT = 12
 _SHORTEST_ANSWER = 3
 _TELLING_ANSWER = 24
@@ -44,6 +46,7 @@ class Guard:
         self._project = project
         self._secret = [task for task in tasks if not task.released]
         self._allowed = allowed
+        self._read: dict[tuple[str, Path], set[int]] = {}
         self._found: dict[tuple[str, Path | None, bool], list[tuple[Task, str]]] = {}
 
     def objection(self, packed: Packed, going: Collection[str]) -> str | None:
@@ -66,11 +69,12 @@ class Guard:
         task = packed.task
         home = (self._project.root / task.place.rpartition(":")[0]).resolve()
         # These may come from a header. The prompt is the task's own, and a likeness there is only warned of.
-        keys = ("system", "messages", "grader", "grading", "notes", "setup")
-        header = [task.suite_system or "", *_strings([packed.fields.get(key) for key in keys])]
-        for owner, what in self._quoted("\n".join(header), None, is_key=False):
-            if _flat(owner.prompt) not in _flat(task.prompt):
-                yield home, owner, what
+        shown = [task.suite_system, *map(packed.fields.get, ("system", "messages", "setup"))]
+        grading = list(map(packed.fields.get, ("grader", "grading", "notes")))
+        for written, is_key in ((shown, False), (grading, True)):
+            for owner, what in self._quoted("\n".join(_strings(written)), None, is_key=is_key):
+                if _flat(owner.prompt) not in _flat(task.prompt):
+                    yield home, owner, what
         for file in packed.shown.values():
             for owner, what in self._quoted(_decoded(file) or "", None, is_key=False):
                 yield file.origin, owner, what
@@ -92,9 +96,8 @@ class Guard:
                 yield user, "tests or the solution"
             elif text is None:
                 yield user, "data, which cannot be searched, for the grading"
-        for task in self._secret:
-            if task.place.partition(":")[0] == self._project.name_of(file.origin):
-                yield task, "the definition"
+        place = f"{self._project.name_of(file.origin)}:"
+        yield from ((task, "the definition") for task in self._secret if task.place.startswith(place))
         yield from self._quoted(text or "", file.origin, is_key=not name.endswith("rubric.md"))
 
     def _quoted(self, written: str, origin: Path | None, *, is_key: bool) -> list[tuple[Task, str]]:
@@ -106,8 +109,10 @@ class Guard:
         return self._found.get((written, origin, is_key), [])
 
     def _rows(self, task: Task, truth: Path) -> set[int]:
-        table = grader_for(task.grading)
-        return row_numbers(table, truth) if isinstance(table, Table) else set()
+        if (task.id, truth) not in self._read:
+            table = grader_for(task.grading)
+            self._read[task.id, truth] = row_numbers(table, truth) if isinstance(table, Table) else set()
+        return self._read[task.id, truth]
 
     @cached_property
     def _users(self) -> dict[Path, list[Task]]:
@@ -127,10 +132,12 @@ class Guard:
 def _trace(task: Task, text: _Text, uses_it: bool, is_key: bool) -> str | None:
     """What the text has of the task. Less is enough in a file that the task is graded by."""
     name, prompt = _flat(task.id), _flat(task.prompt)
-    if len(prompt) >= _SHORTEST_PROMPT and prompt in text.flat:
+    if any(
+        len(each) >= _SHORTEST_PROMPT and each in text.flat for each in (prompt, *map(_flat, task.rewordings))
+    ):
         return "the prompt"
     if (_NO_MERE_WORD.fullmatch(name) and text.has(name)) or (
-        uses_it and not name.isdecimal() and name in text.keys
+        uses_it and name not in _SCORES and name in text.keys
     ):
         return "the id"
     shortest = _SHORTEST_ANSWER if uses_it else _TELLING_ANSWER

@@ -6,6 +6,7 @@ from ownbench.analysis.task_list import NO_VALUE
 from ownbench.text import counted
 
 _MOST_LISTED = 40
+_MOST_REASONS = 5
 
 
 class ReleasedTask(Part, frozen=True, kw_only=True):
@@ -89,7 +90,9 @@ class Release(Document, frozen=True, kw_only=True):
         first: dict[str, list[str]] = {}
         for task, why in self.held_back.items():
             first.setdefault(why, []).append(task)
-        return [f"Held back {some(ids)}: {why}" for why, ids in first.items()]
+        notes = [f"Held back {some(ids)}: {why}" for why, ids in first.items()]
+        more = ["More were held back. --json has them all."] if len(notes) > _MOST_REASONS else []
+        return notes[:_MOST_REASONS] + more
 
 
 def some(names: list[str]) -> str:

@@ -1,6 +1,7 @@
 """A table task's own part of a truth file, which may be a master sheet with every task's answers."""
 
 import json
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -42,8 +43,12 @@ def own_truth(table: Table, path: Path, name: str, guid: str) -> tuple[Table, by
 def row_numbers(table: Table, path: Path) -> set[int]:
     """Which of the file's rows the task reads."""
     source = _source(table, path)
-    own = set(map(id, source.where(table.where or {})))
-    return {number for number, row in enumerate(source.rows) if id(row) in own}
+    return {_numbered(source)[id(row)] for row in source.where(table.where or {})}
+
+
+@lru_cache(maxsize=16)
+def _numbered(source: Source) -> dict[int, int]:
+    return {id(row): number for number, row in enumerate(source.rows)}
 
 
 def _source(table: Table, path: Path) -> Source:
