@@ -26,8 +26,10 @@ from ownbench.api.releasing import release
 from ownbench.api.retiring import retire
 from ownbench.api.reviewing import discuss_round, new_round, reveal_round, round_status
 from ownbench.api.running import audit, estimate, grade, run, run_async
+from ownbench.api.scanning import scan
 from ownbench.api.voting import arena
 from ownbench.contamination.probing import Probing
+from ownbench.contamination.scanning.result import Scan
 from ownbench.curation.adding import TaskEdit
 from ownbench.curation.checking import Check
 from ownbench.curation.health import SuiteAudit
@@ -66,6 +68,7 @@ __all__ = [
     "Retirement",
     "RevealedRound",
     "RoundStatus",
+    "Scan",
     "Standing",
     "SuiteAudit",
     "Task",
@@ -111,6 +114,7 @@ __all__ = [
     "run",
     "run_async",
     "runs",
+    "scan",
     "show",
     "trials",
     "vibes",

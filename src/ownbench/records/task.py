@@ -142,6 +142,8 @@ class Reading(Record, frozen=True, kw_only=True):
     judge: Any = None
     """One that was named for this run, in place of the project's."""
     prompt_from_columns: bool = False
+    needs_answers: bool = True
+    """False where the tasks are only read, so that bare questions will do."""
 
 
 class SuiteInfo(Record, frozen=True, kw_only=True):

@@ -261,7 +261,7 @@ class _Loader:
             defaults["grader"], defaults.places["grader"] = reading.grader, "--grader"
         source = reading.template or header.get("template")
         source = convert(str, source, "template", place_of(header, "template")) if source else None
-        maker = TaskMaker(self._project, folder, defaults, source, reading.prompt_from_columns)
+        maker = TaskMaker(self._project, folder, defaults, source, reading)
         tasks = []
         for each in fields:
             try:

@@ -8,7 +8,7 @@ import msgspec
 
 from ownbench.errors import InputError
 from ownbench.graders import GRADERS, Golden, Grader, usual_grader
-from ownbench.records import Attachment, Grading, Task, digest, portable
+from ownbench.records import Attachment, Grading, Reading, Task, digest, portable
 from ownbench.suites import attachments, golden
 from ownbench.suites.fields import conversation_of, json_list, plain_fields, typed_metadata
 from ownbench.suites.project import Project
@@ -30,7 +30,7 @@ class TaskMaker:
     """Makes the tasks of one file, which share its defaults."""
 
     def __init__(
-        self, project: Project, folder: Path, defaults: Section, source: str | None, prompt_from_columns: bool
+        self, project: Project, folder: Path, defaults: Section, source: str | None, reading: Reading
     ) -> None:
         self.files: dict[Path, str] = {}
         """The hash of each file that a task or its grader names."""
@@ -41,7 +41,8 @@ class TaskMaker:
         if "system" in self._shared:
             self._shared["suite_system"] = self._shared.pop("system")
         self._template = source
-        self._prompt_from_columns = prompt_from_columns
+        self._prompt_from_columns = reading.prompt_from_columns
+        self._needs_answers = reading.needs_answers
         self._gradings: dict[str, tuple[Grading, Grader, str]] = {}
         self._attachments: dict[tuple[tuple[str, ...], bool], tuple[Attachment, ...]] = {}
 
@@ -71,7 +72,8 @@ class TaskMaker:
         answers = _answers(answer, grading[0].kind if grading else None, answer_place)
         values |= waiting_fields(own, self._defaults, values.get("metadata") or {}, bool(answers))
         if grading is None:
-            grading = self._grading(usual_grader(answers, values.get("choices", ())), own.place)
+            usual = usual_grader(answers, values.get("choices", ()))
+            grading = self._grading(usual if answers or self._needs_answers else "abstain", own.place)
         shared, grader, grading_hash = grading
         if "files" in own or "files" in self._defaults:
             values["files"] = self._attached(own, shared)

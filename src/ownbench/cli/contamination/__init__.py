@@ -3,8 +3,9 @@
 import click
 
 from ownbench.cli.contamination.probe import probe
+from ownbench.cli.contamination.scan import scan
 
 
-@click.group(commands=[probe])
+@click.group(commands=[scan, probe])
 def contamination() -> None:
     """Look for signs that a suite has leaked."""

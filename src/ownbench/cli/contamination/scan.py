@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ownbench.cli.shared import Exit, filter_option, page_options, print_document, reading_options
+
+
+@click.command()
+@click.argument("suite", type=click.Path())
+@click.argument("corpus", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option("--n", type=int, default=13, show_default=True, metavar="N", help="Words in an n-gram.")
+@click.option(
+    "--threshold",
+    type=float,
+    default=0.0,
+    metavar="SHARE",
+    help="The share of a part's n-grams that flags a task, as in 0.5.  [default: any]",
+)
+@click.option(
+    "--part", "parts", multiple=True, metavar="PART", help="prompt, answer or patch.  [default: all]"
+)
+@click.option(
+    "--field",
+    "fields",
+    multiple=True,
+    metavar="KEY",
+    help="Read only this key of the corpus's records, as in text or messages.content.",
+)
+@click.option(
+    "--exclude", multiple=True, metavar="GLOB", help="Files or folders to leave out, as in '*.png'."
+)
+@click.option("--workers", type=int, metavar="N", help="Processes to scan with.  [default: one a core]")
+@click.option("--fail-if-flagged", is_flag=True, help="Exit 1 if a task is flagged.")
+@filter_option
+@reading_options
+@page_options
+def scan(suite: str, corpus: tuple[Path, ...], fail_if_flagged: bool, form: str, **options: Any) -> None:
+    """Find which of a suite's prompts, answers and reference patches appear in a corpus.
+
+    CORPUS is files or folders of text, JSONL, JSON or Parquet, which may be compressed. The exit status is 3
+    if some of it could not be read.
+    """
+    from ownbench import api
+
+    try:
+        result = api.scan(suite, corpus, **options)
+    except KeyboardInterrupt:
+        click.echo("Interrupted. A scan keeps nothing, so the next one starts afresh.", err=True)
+        raise click.exceptions.Exit(Exit.INTERRUPTED) from None
+    print_document(result, form)
+    if not result.complete:
+        if form == "json":
+            click.echo(f"The scan is incomplete. {result.unread[0]}", err=True)
+        raise click.exceptions.Exit(Exit.INCOMPLETE)
+    if fail_if_flagged and result.flagged:
+        raise click.exceptions.Exit(Exit.FAILED)

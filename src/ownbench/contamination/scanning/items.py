@@ -1,0 +1,76 @@
+"""What is looked for: the texts of each task, part by part."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ownbench.records import Task
+from ownbench.tabular import read_diff
+
+PartName = Literal["prompt", "answer", "patch"]
+
+_HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
+_Line = tuple[str, str]
+"""A diff's marker, and the text after it."""
+
+
+class Texts(NamedTuple):
+    """One part of a task. No n-gram spans two of its texts."""
+
+    own: tuple[str, ...]
+    in_context: tuple[str, ...] = ()
+    """Used too when none of `own` has n words."""
+    older: tuple[str, ...] = ()
+    """What was there before the task, and so is no sign of it."""
+
+
+class Item(NamedTuple):
+    id: str
+    parts: dict[PartName, Texts]
+    files: tuple[str, ...] = ()
+    """Hashes of what comes with the prompt, which tell apart tasks that are worded alike."""
+
+
+def item_of(task: Task) -> Item:
+    stages = task.workspace.machine.stages if task.workspace and task.workspace.machine else ()
+    turns = [*(turn.content for turn in task.history), task.prompt, *(stage.prompt for stage in stages)]
+    parts: dict[PartName, Texts] = {"prompt": Texts((*turns, *task.choices))}
+    if answers := (*task.answers, *filter(None, [task.reference])):
+        parts["answer"] = Texts(answers)
+    if written := (task.grading.options or {}).get("reference_patch"):
+        diff = read_diff(Path((task.grading.files or {})[written]))
+        parts["patch"] = patch_texts(diff.decode(errors="replace"))
+    elif scripts := [each for stage in stages if stage.solution for each in stage.solution.folders]:
+        files = (file for folder in scripts for file in sorted(Path(folder).rglob("*")) if file.is_file())
+        contents = (file.read_bytes() for file in files)
+        parts["patch"] = Texts(tuple(each.decode(errors="replace") for each in contents if 0 not in each))
+    tree = (task.workspace.tree,) if task.workspace else ()
+    return Item(task.id, parts, (*tree, *(file.content for file in task.files)))
+
+
+def patch_texts(diff: str) -> Texts:
+    """The added lines. A small fix is also sought among its neighbours, as fixed code and as a diff."""
+    hunks = list(_hunks(diff))
+
+    def of_each_hunk(markers: str) -> tuple[str, ...]:
+        return tuple("\n".join(text for marker, text in hunk if marker in markers) for hunk in hunks)
+
+    runs = (run for hunk in hunks for marker, run in groupby(hunk, lambda line: line[0]) if marker == "+")
+    added = tuple("\n".join(text for _, text in run) for run in runs)
+    return Texts(added, of_each_hunk(" +") + of_each_hunk(" +-"), of_each_hunk(" -"))
+
+
+def _hunks(diff: str) -> Iterator[list[_Line]]:
+    """Counting lines tells the next file's header from an added line that starts with "++"."""
+    lines = iter(diff.split("\n"))
+    for header in filter(None, map(_HUNK.match, lines)):
+        old, new = (int(count or 1) for count in header.groups())
+        hunk = []
+        while (old > 0 or new > 0) and (line := next(lines, None)) is not None:
+            marker = line[:1] if line.startswith(("+", "-", "\\")) else " "
+            if marker != "\\":
+                old, new = old - (marker != "+"), new - (marker != "-")
+                hunk.append((marker, line[1:]))
+        yield hunk

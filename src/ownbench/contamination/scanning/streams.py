@@ -1,0 +1,93 @@
+"""From a corpus file's bytes to text, a chunk at a time. Unlike a suite, it is never held or refused whole."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+
+import zstandard
+
+CHUNK = 1 << 16
+Complain = Callable[[str], None]
+
+_SIGNATURES = {
+    "gzip": rb"\x1f\x8b",
+    "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",  # the second is a skippable frame
+    "bzip2": rb"BZh[1-9](?:1AY&SY|\x17rE8P)",
+    "xz": rb"\xfd7zXZ\x00",
+}
+_OPENERS: dict[str, Callable[[io.BufferedIOBase], io.BufferedIOBase]] = {
+    "gzip": lambda file: gzip.GzipFile(fileobj=file, mode="rb"),
+    "bzip2": bz2.BZ2File,
+    "xz": lzma.LZMAFile,  # type: ignore[dict-item]
+}
+_ZSTD_BITE = 1 << 10
+"""The decoder has no limit on its output, and this much input can give 32 MiB."""
+_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+_NOT_WESTERN = re.compile("[\udc80-\udcff]{4}")
+
+
+def compression_of(head: bytes) -> str | None:
+    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, head)), None)
+
+
+def unpacked(file: io.BufferedIOBase, compression: str | None, complain: Complain) -> Iterator[bytes]:
+    """All that can be read, in chunks of which only the last is shorter than CHUNK."""
+    held = bytearray()
+    try:
+        for data in _pieces(file, compression):
+            held += data
+            while len(held) >= CHUNK:
+                yield bytes(held[:CHUNK])
+                del held[:CHUNK]
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError) as error:
+        if reason := getattr(error, "strerror", None):
+            complain(f"cannot be read to its end ({reason}). Check the disk.")
+        else:
+            complain(f"the {compression} data is damaged or cut short. Copy the file again.")
+    yield bytes(held)
+
+
+def _pieces(file: io.BufferedIOBase, compression: str | None) -> Iterator[bytes]:
+    if compression == "zstd":
+        return _zstd_pieces(file)
+    source = _OPENERS[compression](file) if compression else file
+    # `read` would throw away what it had gathered when it met damage.
+    return iter(lambda: source.read1(CHUNK), b"")
+
+
+def _zstd_pieces(file: io.BufferedIOBase) -> Iterator[bytes]:
+    """The library's own reader takes a file that is cut short for a whole one."""
+    decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
+    frame = decompressor.decompressobj()
+    while data := file.read(_ZSTD_BITE):
+        while data:
+            frame = decompressor.decompressobj() if frame.eof else frame
+            yield frame.decompress(data)
+            data = frame.unused_data if frame.eof else b""
+    if not frame.eof:
+        raise EOFError
+
+
+def decoded(chunks: Iterable[bytes], encoding: str, complain: Complain) -> Iterator[str]:
+    """Bytes that are not UTF-8 are taken for Windows-1252, since a corpus may mix the two."""
+    is_utf8 = encoding.startswith("utf-8")
+    decoder = codecs.getincrementaldecoder(encoding)()
+    for chunk in chunks:
+        state = decoder.getstate()
+        try:
+            text = decoder.decode(chunk)
+        except UnicodeDecodeError:
+            decoder.setstate(state)
+            decoder.errors = "surrogateescape" if is_utf8 else "replace"
+            text = decoder.decode(chunk)
+            decoder.errors = "strict"
+            if not is_utf8 or _NOT_WESTERN.search(text):
+                complain("some of it is damaged or in an unknown encoding. Save it as UTF-8.")
+            text = text.translate(_WINDOWS_1252)
+        yield text
+    yield decoder.getstate()[0].decode("cp1252", "replace") if is_utf8 else ""
