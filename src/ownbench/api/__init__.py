@@ -11,6 +11,7 @@ from ownbench.api.claiming import claim
 from ownbench.api.converting import import_tests
 from ownbench.api.curating import check, mine
 from ownbench.api.deciding import compare
+from ownbench.api.drifting import drift
 from ownbench.api.exchanging import export, import_results
 from ownbench.api.gating import gate, history
 from ownbench.api.impressions import add_vibe, remove_vibe, vibes
@@ -32,6 +33,7 @@ from ownbench.contamination.probing import Probing
 from ownbench.contamination.scanning.result import Scan
 from ownbench.curation.adding import TaskEdit
 from ownbench.curation.checking import Check
+from ownbench.curation.drift import Drift
 from ownbench.curation.health import SuiteAudit
 from ownbench.curation.mining import Mining
 from ownbench.curation.redaction import Redaction
@@ -54,6 +56,7 @@ __all__ = [
     "Claim",
     "Comparison",
     "Discussion",
+    "Drift",
     "Estimate",
     "Export",
     "Gate",
@@ -85,6 +88,7 @@ __all__ = [
     "claim",
     "compare",
     "discuss_round",
+    "drift",
     "estimate",
     "estimate_probe",
     "export",

@@ -21,6 +21,11 @@ _OTHER_SECRET = re.compile(
     r"\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|rk_live_)[\w-]{20,}|\b(?:AKIA|ASIA)[A-Z\d]{16}\b"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY|\beyJ[\w-]{10,}\.eyJ|://[^\s/:@]+:[^\s/@]+@"
 )
+_WHOLE_SECRET = re.compile(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\Z)|\beyJ[\w-]{10,}\.eyJ[\w.-]*"
+    rf"|{_OTHER_SECRET.pattern}",
+    re.S,
+)
 _MEND = "Put the key in an environment variable, and give that variable's name as api_key_env."
 
 
@@ -41,6 +46,11 @@ def without_keys(text: str) -> str:
 def holds_secret(text: str) -> bool:
     """A model provider's key, or a token, private key or password such as production logs have."""
     return bool(_KEY_IN_PROSE.search(text) or _OTHER_SECRET.search(text))
+
+
+def without_secrets(text: str) -> str:
+    """With all that `holds_secret` finds hidden, to its end."""
+    return _WHOLE_SECRET.sub("[hidden]", without_keys(text))
 
 
 def reject_keys(config: Config, written: Section) -> None:

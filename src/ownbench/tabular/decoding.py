@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import zlib
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -28,36 +29,44 @@ def format_of(path: Path) -> str:
 
 def read_bytes(path: Path, name: str) -> bytes:
     """`name` is what errors call the file."""
+    # One read of the limit would set that much memory aside.
+    data = b"".join(islice(chunks(path, name), LARGEST_FILE // _CHUNK + 1))
+    if len(data) > LARGEST_FILE:
+        raise InputError("holds more than 1 GiB. Split it into smaller files.", name)
+    return data
+
+
+def chunks(path: Path, name: str) -> Iterator[bytes]:
+    """The file's bytes, unzipped, a mebibyte at a time."""
     try:
         with path.open("rb") as file:
             zipped = file.peek(2).startswith(b"\x1f\x8b")
             source = gzip.GzipFile(fileobj=file) if zipped else file
-            # One read of the limit would set that much memory aside.
-            data = b"".join(islice(iter(lambda: source.read(_CHUNK), b""), LARGEST_FILE // _CHUNK + 1))
+            yield from iter(lambda: source.read(_CHUNK), b"")
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError("the gzip file is damaged or cut short. Copy it again.", name) from None
     except OSError as error:
         raise InputError(
             f"cannot be read ({error.strerror}). Check its path and permissions.", name
         ) from None
-    if len(data) > LARGEST_FILE:
-        raise InputError("holds more than 1 GiB. Split it into smaller files.", name)
-    return data
 
 
 def read_text(path: Path, name: str) -> str:
     """UTF-8, UTF-16 or Windows-1252, with every line ending in \\n."""
     data = read_bytes(path, name)
-    encoding = encoding_of(data)
+    return decoded(data, encoding_of(data), name)
+
+
+def decoded(data: bytes, encoding: str, name: str, first_line: int = 1) -> str:
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        place = f"{name}:{data.count(10, 0, error.start) + 1}"
+        place = f"{name}:{data.count(10, 0, error.start) + first_line}"
         if encoding != "utf-8":
             raise InputError(f"these bytes are not {encoding.removesuffix('-sig')}. {_MEND}", place) from None
         text = _western(data, place)
     if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+        line = text.count("\n", 0, text.index("\0")) + first_line
         raise InputError(f"this is not text, for it holds a NUL byte. {_MEND}", f"{name}:{line}")
     # Old Windows programs end a file with Ctrl-Z.
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")

@@ -3,8 +3,8 @@
 import contextlib
 import csv
 import re
-from collections.abc import Collection, Iterator
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
 
 from ownbench.errors import InputError
 from ownbench.tabular import grid
@@ -24,6 +24,14 @@ def read_delimited(
     separator, text = _separated(text, usual, expected)
     rows = grid.rows(grid.filled(_lines(text, name, separator)), name, expected)
     return iter(_with_decimal_points(list(rows), numeric)) if separator == ";" else rows
+
+
+def stream_delimited(
+    blocks: Iterator[str], name: str, usual: str, expected: Collection[str]
+) -> Iterator[Row]:
+    """From blocks of whole lines. Decimal commas stay as they are."""
+    separator, text = _separated(next(blocks, ""), usual, expected)
+    return grid.rows(grid.filled(_lines(text, name, separator, blocks)), name, expected)
 
 
 def header_of(text: str, name: str, usual: str, expected: Collection[str]) -> tuple[str, grid.Line | None]:
@@ -48,14 +56,23 @@ def _likeness(text: str, separator: str, expected: Collection[str]) -> tuple[int
     return grid.likeness(lines[grid.header_index(lines, expected)][1], expected) if lines else (0, 0)
 
 
-def _lines(text: str, name: str, separator: str) -> Iterator[grid.Line]:
-    pieces = (found[0] for found in _LINE.finditer(text))  # StringIO would take four bytes a character
-    reader = csv.reader(pieces, delimiter=separator, skipinitialspace=True, strict=True)
+def _lines(text: str, name: str, separator: str, more: Iterable[str] = ()) -> Iterator[grid.Line]:
+    # StringIO would take four bytes a character.
+    pieces = (found[0] for block in chain([text], more) for found in _LINE.finditer(block))
+    unfinished: list[str] = []
+
+    def taken() -> Iterator[str]:
+        for piece in pieces:
+            unfinished.append(piece)
+            yield piece
+
+    reader = csv.reader(taken(), delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
     try:
         for cells in reader:
             yield number, cells
             number = reader.line_num + 1
+            unfinished.clear()
     except csv.Error:
         if separator != "\t":
             problem = (
@@ -63,8 +80,8 @@ def _lines(text: str, name: str, separator: str) -> Iterator[grid.Line]:
             )
             raise InputError(problem, f"{name}:{number}") from None
         # Many programs write TSV with no quoting at all.
-        for at, line in enumerate(text.split("\n")[number - 1 :], number):
-            yield at, line.split("\t")
+        for at, line in enumerate(chain(unfinished, pieces), number):
+            yield at, line.removesuffix("\n").split("\t")
 
 
 def _with_decimal_points(rows: list[Row], numeric: Collection[str] | None) -> list[Row]:

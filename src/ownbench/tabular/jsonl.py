@@ -22,9 +22,9 @@ def json_decoder() -> json.JSONDecoder:
     )
 
 
-def read_jsonl(text: str, name: str) -> Iterator[Row]:
+def read_jsonl(text: str, name: str, first_line: int = 1) -> Iterator[Row]:
     decode = json_decoder().decode
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), first_line):
         if not line.strip():
             continue
         place = f"{name}:{number}"
