@@ -20,7 +20,7 @@ from ownbench.curation.duplicates import near_duplicates
 from ownbench.records import Grading, Task
 
 GSM8K = Path(__file__).resolve().parents[2] / "shared" / "data" / "gsm8k"
-PLANTED, TASKS = 0.05, 2000
+PLANTED, TASKS = 0.1, 1000
 LURE = 0.3
 """The share of a simulated model's mistakes that go to the one tempting wrong answer of the task."""
 

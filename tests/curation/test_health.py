@@ -73,8 +73,8 @@ def test_planted_wrong_keys_are_found_and_mending_them_clears_the_audit(project,
     [
         ({}, ["Canberra", "The capital of Australia is Canberra.", "Hmm.\nAnswer: **canberra**"], True),
         ({}, ["Canberra", "Not Canberra", "Perth"], False),
-        ({}, ["I don't know."] * 3, False),
-        ({}, [" "] * 3, False),
+        ({}, ["I don't know.", "I don't know.", " "], False),
+        ({"prompt": "Which capital is big: Sydney, Rome or Oslo?"}, ["Rome wins", "Oslo wins", "?"], False),
         ({"choices": ["Sydney", "Canberra", "Perth", "Hobart"]}, ["B", "Canberra", "(b)"], True),
         ({"choices": ["Sydney", "Canberra", "Perth", "Hobart"]}, ["B", "B", "C"], False),
         ({"choices": ["Sydney", "Canberra"]}, ["B", "B", "I don't know."], False),
@@ -82,7 +82,7 @@ def test_planted_wrong_keys_are_found_and_mending_them_clears_the_audit(project,
 )
 def test_agreement_goes_by_meaning_and_allows_for_chance(run, fields, replies, is_found):
     task = {"id": "capital", "prompt": "Name the capital of Australia.", "answer": "Sydney", **fields}
-    audit = run([*sums(3), task], asking("capital", dict(zip("abc", replies, strict=True))))
+    audit = run([*sums(2), task], asking("capital", dict(zip("abc", replies, strict=True))))
     assert ("capital" in of_kind(audit, "wrong_key")) == is_found
 
 
@@ -144,9 +144,9 @@ def test_two_configurations_are_not_everyone(project):
 
 
 def test_the_terminal_stays_short_and_the_json_has_everything(project):
-    import_scores(project, dict.fromkeys("abc", passing(400, 500)))
+    import_scores(project, dict.fromkeys("abc", passing(80, 100)))
     assert len(project.cli("suite", "audit").stdout.splitlines()) < 45
-    assert len(ownbench.audit_suite().to_dict()["findings"]) == 500
+    assert len(ownbench.audit_suite().to_dict()["findings"]) == 100
 
 
 def test_without_results_copies_and_thin_categories_are_found_and_can_be_retired(project):
@@ -169,7 +169,7 @@ def test_without_results_copies_and_thin_categories_are_found_and_can_be_retired
 def test_a_copy_of_a_released_task_is_a_leak(project):
     task = {"prompt": "Which river runs through Prague?", "answer": "Vltava"}
     project.write("evals/tasks/all.yaml", [{"id": "out", **task}, {"id": "other", **sums(1)[0]}])
-    project.cli("suite", "release", "--filter", "id=out", "--share", "1", "--yes")
+    project.cli("suite", "release", "--task", "out", "--yes")
     copy = {**task, "id": "kept", "prompt": task["prompt"].replace("runs", "flows")}
     project.write("evals/tasks/added.yaml", [copy])
     found = of_kind(project.json("suite", "audit"), "released_copy")

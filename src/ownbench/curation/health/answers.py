@@ -10,7 +10,9 @@ from ownbench.graders.numerals import is_number, numerals, spelled_numerals, wit
 from ownbench.graders.reading import (
     abridged,
     comparable,
+    has_words,
     plain,
+    sentences,
     stated_answers,
     undecorated,
     without_reasoning,
@@ -78,10 +80,20 @@ def _meaning(text: str, task: Task) -> str | None:
     telling = [word for word in words if word not in _PADDING] or words
     if telling[:1] in (["yes"], ["no"]) and re.match(r"(?:yes|no)[.,!:;]", bare):
         return telling[0]
-    # "The capital of Australia is Canberra" says no more than "Canberra".
-    asked = set(_WORD.findall(comparable(task.prompt)))
+    asked = _echoes(task)
     own = [word for word in telling if word not in asked]
     return " ".join(telling if own in ([], ["not"]) else own)
+
+
+def _echoes(task: Task) -> set[str]:
+    """The question's words: "The capital of Australia is Canberra" says no more than "Canberra".
+
+    There are none if the answer is among them, as in "Is Paris or Rome larger?".
+    """
+    told = sentences(abridged(task.prompt))
+    question = comparable(" ".join([each for each in told if each.endswith("?")][-1:] or told[-1:]))
+    is_offered = any(has_words(question, comparable(key)) for key in task.answers)
+    return set() if is_offered else set(_WORD.findall(question))
 
 
 def _number(text: str) -> str | None:
