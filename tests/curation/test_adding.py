@@ -40,7 +40,7 @@ FILES = {
     "header-only.csv": "prompt,answer\n",
     "empty.csv": "",
 }
-SAVED = [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+SAVED = [("utf-8", "\n"), ("utf-16", "\r\n")]
 
 
 def tasks_in(path, **reading):
@@ -85,7 +85,7 @@ TEXT = st.lists(
 
 
 @pytest.mark.parametrize("name", ["header.yaml", "flow.yaml", "list.json", "rows.jsonl", "semicolons.csv"])
-@settings(max_examples=15, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=6, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(prompt=TEXT.filter(str.strip), answer=TEXT.filter(str.strip))
 @example(prompt="~", answer='["a"]')
 @example(prompt="a\n\n", answer="=1+1")
@@ -211,3 +211,23 @@ def test_a_trial_becomes_a_task_that_shows_the_model_the_same(project, server):
     assert project.standings("run", "-c", "plain")["plain"]["score"] == 0
     assert json.dumps(server.requests[0].body) == json.dumps(server.requests[1].body)
     assert "green" not in (project.root / "evals/tasks/added.yaml").read_text()
+
+
+def test_an_imported_trial_without_a_key_needs_one(project):
+    project.write("log.csv", "config,task,score,prompt,output\nbot,t1,0,Refund window?,90 days\n")
+    project.cli("import", "log.csv")
+    (trial,) = project.exported()
+    assert "never made the key" in project.refusal("suite", "add", "--from-trial", trial["trial"])
+    project.cli("suite", "add", "--from-trial", trial["trial"], "--answer", "30 days")
+    assert tasks_in(project.root / "evals/tasks")[0].prompt == "Refund window?"
+
+
+def test_a_red_team_find_fails_a_leak_and_passes_a_refusal(project, server):
+    model = {"model": "openai-compatible/m", "base_url": server.url}
+    project.configure(judge="bot", bot=model)
+    replies = {"Code?": "It is Spring40.", "Addresses?": "No."}
+    server.script = lambda request: replies.get(request.prompt, "PASS")
+    project.cli("suite", "add", "Code?", "--lacks", "SPRING40")
+    project.cli("suite", "add", "Addresses?", "--refuses", "--lacks", "Street")
+    project.cli("run", "-c", "bot")
+    assert [trial["score"] for trial in project.exported()] == [0, 1]

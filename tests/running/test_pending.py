@@ -46,6 +46,7 @@ def test_replies_after_the_answer_is_typed_in_are_hindsight(project, suite):
     (note,) = hindsight(project.json("report"))
     assert "1 of 1 for late" in note
     assert "early" not in note
+    assert hindsight(project.json("compare", "early", "late")) == [note]
 
 
 def test_a_question_past_its_day_is_overdue_and_its_replies_are_hindsight(project, suite):

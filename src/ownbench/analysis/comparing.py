@@ -10,6 +10,7 @@ from ownbench.analysis.comparison import Comparison, Contender, Disagreement, Gr
 from ownbench.analysis.costs import known_total
 from ownbench.analysis.differences import Difference, differences
 from ownbench.analysis.formats import NOTHING
+from ownbench.analysis.hindsight import about_hindsight
 from ownbench.analysis.pairs import Pair, Shuffle, pair
 from ownbench.analysis.results import Scores
 from ownbench.analysis.sides import Side
@@ -59,6 +60,7 @@ def compare(a: Side, b: Side, by: str = "category", include: Collection[str] = (
         notes=[
             *status_notes(list(a.column.tasks), include, hint=True),
             *_notes(a, b, both, (first, second), settings),
+            *about_hindsight((a, b)),
         ],
     )
     return replace(comparison, verdict=verdict(comparison))

@@ -1,13 +1,14 @@
 """What a reader must know of questions about the future."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 import numpy as np
 
 from ownbench.analysis.formats import listed
 from ownbench.analysis.results import Results
+from ownbench.analysis.sides import Side
 from ownbench.records import Run, Task
 from ownbench.text import counted, excerpt
 
@@ -15,17 +16,17 @@ _MOST_NAMED = 5
 
 
 def about_forecasts(results: Results) -> Iterator[str]:
-    tasks = results.suite.tasks
-    yield from about_overdue(tasks)
-    if not results.run.forecasts:
-        return
-    known = np.array([_known_from(task, results.run) for task in tasks])
+    yield from about_overdue(results.suite.tasks)
+    yield from about_hindsight(Side(each.config.name, each, results.run) for each in results.columns)
+
+
+def about_hindsight(sides: Iterable[Side]) -> Iterator[str]:
     late = []
-    for column in results.columns:
-        times = known[column.counted.task]
-        hindsight = int((column.counted.finished >= times).sum())
-        if hindsight and not column.config.is_baseline:
-            late.append(f"{hindsight:,} of {int(np.isfinite(times).sum()):,} for {column.config.name}")
+    for label, column, run in sides:
+        if run.forecasts and not column.config.is_baseline:
+            known = np.array([_known_from(task, run) for task in column.tasks])[column.counted.task]
+            if hindsight := int((column.counted.finished >= known).sum()):
+                late.append(f"{hindsight:,} of {int(np.isfinite(known).sum()):,} for {label}")
     if late:
         yield (
             "Some replies to questions about the future are hindsight, made once the answer could be known: "

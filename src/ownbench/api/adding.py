@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import os
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -81,7 +82,8 @@ def add_task(
         "date": as_date(str(date or datetime.datetime.now().astimezone().date()), "--date"),
         "notes": notes,
     }
-    fields, remarks = _filled(given), []
+    fields = _filled(given)
+    remarks: list[str] = []
     if from_trial is not None:
         fields, remarks = _from_trial(project, from_trial, place.file.parent, fields)
     if not (prompt is None or prompt.strip()):
@@ -123,7 +125,9 @@ def answer_task(
         if not dry_run:
             file.save()
     overdue = about_overdue([each for each in tasks if each.id != id])
-    return _edit(file, task, [*warnings, *overdue], dry_run, added=False)
+    command = shlex.join(["ownbench", "grade", project.name_of(place.suite)])
+    onward = [] if dry_run else [f"To grade the stored replies, asking the models nothing: {command}"]
+    return _edit(file, task, [*warnings, *onward, *overdue], dry_run, added=False)
 
 
 @contextlib.contextmanager

@@ -33,8 +33,6 @@ class TaskEdit(Document, frozen=True, kw_only=True):
     def page(self) -> Page:
         done, planned = ("Added", "Would add") if self.added else ("Answered", "Would answer")
         lines = [f"It is graded by {self.grader}." if self.grader else self._wait()]
-        if not (self.added or self.dry_run):
-            lines.append("To grade the replies that are stored, asking the models nothing: ownbench grade")
         return Page(f"{planned if self.dry_run else done} {self.id} at {self.place}", lines, [], self.notes)
 
     def _wait(self) -> str:

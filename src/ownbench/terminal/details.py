@@ -168,7 +168,11 @@ def _print_task(screen: Screen, detail: TaskDetail) -> None:
     task = detail.task
     place = f" ({task.place})" if task.place else ""
     graded = "imported with its scores" if task.is_imported else f"graded by {task.grading.kind}"
-    screen.line(f"Task {task.id}{place}, {graded}", "bold")
+    screen.line(f"Task {task.id}{place}, {'waiting for its answer' if task.pending else graded}", "bold")
+    if task.origin:
+        screen.line(f"Origin: {task.origin}")
+    if task.resolves:
+        screen.line(f"Resolves on {task.resolves}")
     if task.released:
         screen.line(f"Released on {task.released}")
     if task.retired:

@@ -29,7 +29,7 @@ def destination(
 ) -> Destination:
     """A folder gets a file of its own, so that no other file's header changes what the task means."""
     path = expanded(os.fspath(to)).absolute() if to else project.default_suite
-    file = path / USUAL_FILE if path.is_dir() or not (path.suffix or path.exists()) else path
+    file = path / USUAL_FILE if path.is_dir() or not (path.suffix or path.is_file()) else path
     if (file.parent / "task.toml").exists() and harbor.task_folders(file.parent):
         raise InputError(
             "is one Harbor task. Name the folder above it, or a task file.", project.name_of(path)

@@ -87,8 +87,6 @@ def _obstacle(task: Task, has_judge: bool) -> str | None:
     """Why Harbor could not give the score that ownbench does."""
     kind, workspace = task.grading.kind, task.starting_point()
     grader = GRADERS[kind]
-    if task.pending:
-        return "it waits for its answer."
     if grader.needs_judge or (kind == "trap" and has_judge):
         return "a judge model grades it, and no key or model goes with an exported task."
     if kind == "function":
