@@ -15,6 +15,7 @@ from ownbench.analysis.decision import Decision
 from ownbench.analysis.dynamic_points import dynamic_points, repointed, task_points
 from ownbench.analysis.headline import headline
 from ownbench.analysis.horizons import time_horizons
+from ownbench.analysis.linking import linked
 from ownbench.analysis.narrowing import chosen_tasks, run_between, with_included, with_tags
 from ownbench.analysis.own_checklist import own_checklist
 from ownbench.analysis.public_board import PublicBoard
@@ -90,6 +91,7 @@ def leaderboard(
         decision=decision,
         configs=standings,
         dynamic_points=dynamic,
+        linked=None if dynamic else linked(everything, filters, wanted, columns),
         against=against(public, standings, columns, matches or {}) if public else None,
         sweeps=sweep_results(written),
         notes=[

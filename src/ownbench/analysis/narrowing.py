@@ -21,6 +21,8 @@ from ownbench.text import counted, excerpt
 _SAME_TAGS = {"openweight": "open", "opensource": "open", "closed": "proprietary"} | dict.fromkeys(
     ("closedweight", "closedsource"), "proprietary"
 )
+_FIRST_DAY, _LAST_DAY = date(1970, 1, 3), date(3000, 1, 1)
+"""The first and last days that there are have no timestamp."""
 
 
 def period(
@@ -55,15 +57,19 @@ def with_tags(results: Results, wanted: Sequence[str]) -> Results:
     return _with_columns(results, columns)
 
 
+def start_of(day: date) -> float:
+    """In local time, as seconds since 1970."""
+    return datetime.combine(min(max(day, _FIRST_DAY), _LAST_DAY), time.min).timestamp()
+
+
 def run_between(results: Results, first: date | None, last: date | None) -> Results:
     """By the day, in local time, on which each trial ended."""
     if not first and not last:
         return results
 
     def within(frame: Frame) -> Flags:
-        # The first and last days that there are have no timestamp.
-        start = datetime.combine(max(first or date.min, date(1970, 1, 3)), time.min).timestamp()
-        end = datetime.combine(min(last or date.max, date(3000, 1, 1)), time.max).timestamp()
+        start = start_of(first or date.min)
+        end = datetime.combine(min(last or date.max, _LAST_DAY), time.max).timestamp()
         return (frame.finished >= start) & (frame.finished <= end)
 
     columns = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
+from typing import Literal
 
 from ownbench.analysis.checklist import Answer, checklist_table
 from ownbench.analysis.decision import Decision
@@ -310,6 +311,39 @@ class Against(Part, frozen=True, kw_only=True):
     reversals: list[Reversal]
 
 
+class LinkedScore(Part, frozen=True, kw_only=True):
+    """The estimates are `None` for a configuration that shares too few tasks with the rest."""
+
+    name: str
+    estimate: float | None
+    interval: Interval | None
+    ability: float | None
+    """In logits, with a mean of 0 over all that are linked."""
+    ability_interval: Interval | None
+    extreme: Literal["perfect", "zero"] | None
+    """It had this score on every task, so the tasks bound its ability on one side only."""
+    tasks: int
+    """Those that it ran while they were private."""
+    private_tasks: int
+    """Those of them that still are."""
+    linking_tasks: int
+    """Those of them that others on the scale ran too."""
+
+
+class Linked(Part, frozen=True, kw_only=True):
+    """Estimates, by a Rasch model, of what configurations that ran different tasks would score today."""
+
+    tasks: int
+    """The private tasks that the estimates are for, which are those that a linked configuration ran."""
+    private_tasks: int
+    exposed_trials: int
+    """Left out, as made on or after the day of their task's release."""
+    retired_tasks: int
+    """Left out, since they may have been faulty."""
+    configs: list[LinkedScore]
+    """Best first."""
+
+
 class Report(Document, frozen=True, kw_only=True):
     suite: str
     suite_version: str
@@ -335,6 +369,8 @@ class Report(Document, frozen=True, kw_only=True):
     """Best first, with baselines last."""
     dynamic_points: DynamicPoints | None
     """With these, scores, points, intervals and ranks all go by them."""
+    linked: Linked | None = None
+    """Only where configurations ran different versions of the suite. It has no part in scores or ranks."""
     against: Against | None
     sweeps: list[SweepResults]
     notes: list[str]

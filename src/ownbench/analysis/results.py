@@ -179,3 +179,5 @@ class Results(Record, frozen=True):
     """The runs whose sweeps these columns answer."""
     reviews: Sequence[Review] = ()
     """Those of every revealed round, whether or not their trials are among these."""
+    mixes_versions: bool = False
+    """Whether the configurations last ran on different versions of the suite."""

@@ -9,6 +9,7 @@ from ownbench.analysis.against import against_tables
 from ownbench.analysis.cell_tables import cell_tables
 from ownbench.analysis.formats import UNKNOWN, age, dollars, duration, percent, plain_number, span
 from ownbench.analysis.horizons import horizon_table
+from ownbench.analysis.linked_tables import linked_table
 from ownbench.analysis.parts import Page, Table
 from ownbench.analysis.rank_tables import points_table, rank_table
 from ownbench.analysis.report import Report, Standing
@@ -23,6 +24,7 @@ def report_page(report: Report) -> Page:
     tables = (
         _leaderboard(report),
         rank_table(report.configs),
+        linked_table(report.linked),
         released_table(report),
         *(rubric_table(scores, judge) for judge, scores in rubric_panels(report.configs).items()),
         horizon_table(report.configs),

@@ -56,7 +56,9 @@ def of_suite(store: Store, runs: Sequence[Run], suite: Suite, only: Sequence[Ent
         for entrant in run.entrants
         if run.attempts and entrant.identity not in shown and store.trials.any_scored(*entrant.identity)
     }
-    return Results(suite, last, columns, earlier, _standing_sweeps(runs), revealed_reviews(store))
+    versions = {each: run.suite.version for run in runs if run.attempts for each in _identities(run) & shown}
+    sweeps, reviews = _standing_sweeps(runs), revealed_reviews(store)
+    return Results(suite, last, columns, earlier, sweeps, reviews, len(set(versions.values())) > 1)
 
 
 def latest_entrants(runs: Sequence[Run]) -> list[Entrant]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from ownbench.analysis.formats import gap, gap_span, listed, percent, span, work_time
+from ownbench.analysis.linked_tables import what_is_estimated
 from ownbench.analysis.overview import Overview
 from ownbench.analysis.parts import Interval
-from ownbench.analysis.report import Horizon, Report, Standing
+from ownbench.analysis.report import Horizon, Linked, Report, Standing
 from ownbench.analysis.timelines import History
 from ownbench.pages import axes, plots
 from ownbench.pages.drawing import Chart
@@ -34,6 +35,7 @@ def charts_of(overview: Overview) -> dict[str, Chart]:
     charts = (
         _leaderboard("leaderboard", report, colours),
         overview.dynamic and _leaderboard("dynamic-points", overview.dynamic, colours),
+        report.linked and _linked(report.linked, colours),
         _against_cost(report, colours),
         _groups(report, colours),
         _duels(overview, colours),
@@ -74,6 +76,18 @@ def _leaderboard(name: str, report: Report, colours: Colours) -> Chart | None:
         caption += f" The first cannot be told from {listed(close)}."
     title = "Score by dynamic points" if report.dynamic_points else "Score"
     return _bars(name, title, caption, rows, axes.shares(title))
+
+
+def _linked(found: Linked, colours: Colours) -> Chart | None:
+    rows = [
+        _share(each.name, colours[each.name], each.estimate, each.interval)._replace(is_marked=False)
+        for each in found.configs
+        if each.estimate is not None and each.interval
+    ]
+    caption = f"{what_is_estimated(found)} Bars are 95% intervals."
+    if unlinked := [each.name for each in found.configs if each.estimate is None]:
+        caption += f" Left out, for sharing too few tasks: {listed(unlinked)}."
+    return _bars("linked", "Estimated score on today's tasks", caption, rows, axes.shares("Estimated score"))
 
 
 def _against_cost(report: Report, colours: Colours) -> Chart | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ownbench.analysis.cell_tables import cell_tables
 from ownbench.analysis.formats import UNKNOWN, percent, plain_number
 from ownbench.analysis.horizons import horizon_table
+from ownbench.analysis.linked_tables import linked_table
 from ownbench.analysis.overview import Overview, Setup
 from ownbench.analysis.parts import Page, Table
 from ownbench.analysis.rank_tables import points_table, rank_table
@@ -29,6 +30,7 @@ class Layout(NamedTuple):
     figures: Table
     """The terminal's leaderboard."""
     ranks: Table
+    linked: Table
     released: Table
     reordered: Table | None
     points: Table
@@ -47,8 +49,8 @@ def lay_out(overview: Overview) -> Layout:
     figures, *rest = page.tables
     ranks, horizon, groups = rank_table(report.configs), horizon_table(report.configs), groups_table(report)
     cells, sweeps = cell_tables(report.configs), [sweep_table(each) for each in report.sweeps]
-    released = released_table(report)
-    placed = [ranks, released, horizon, groups, points_table(report.dynamic_points), *cells, *sweeps]
+    linked, released = linked_table(report.linked), released_table(report)
+    placed = [ranks, linked, released, horizon, groups, points_table(report.dynamic_points), *cells, *sweeps]
     history = overview.history.page().tables if overview.history else ()
     return Layout(
         page=page,
@@ -56,6 +58,7 @@ def lay_out(overview: Overview) -> Layout:
         charts=charts_of(overview),
         figures=figures._replace(title="In full", remarks=[*figures.remarks, _KEY]),
         ranks=ranks,
+        linked=linked,
         released=released,
         reordered=_reordered(report, overview.dynamic) if overview.dynamic else None,
         points=points_table((overview.dynamic or report).dynamic_points),

@@ -24,10 +24,12 @@ from ownbench.stats.planning import (
     topped_up,
 )
 from ownbench.stats.rank_correlation import places, rank_correlation
+from ownbench.stats.rasch import FEWEST_LINKS, rasch_scale
 from ownbench.stats.sequential import Evidence, cut_off, finished, shares, stop_of, until_decided
 
 __all__ = [
     "ALPHA",
+    "FEWEST_LINKS",
     "FEWEST_TASKS",
     "USUAL_VARIATION",
     "Evidence",
@@ -51,6 +53,7 @@ __all__ = [
     "pass_hat",
     "places",
     "rank_correlation",
+    "rasch_scale",
     "repeat_noise",
     "shares",
     "sign_flip_bound",
