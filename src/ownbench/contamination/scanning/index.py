@@ -14,6 +14,7 @@ FEWEST_WORDS = 8
 WORD_BYTES = 4
 
 _UNKNOWN_WORD = 0xFFFFFFFF
+_GRAMS_AT_ONCE = 4096
 _MIXERS = np.array([0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93], np.uint64)
 
 
@@ -43,8 +44,10 @@ class Index:
         self.part_count = len(parts)
 
         anchors = self._grams.view(np.uint32).reshape(-1, n)[:, : self._anchor]
-        hashes = _run_hashes(word_hashes(list(vocabulary))[anchors.ravel() - 1], self._anchor)
-        self._hashes = np.sort(hashes[:: self._anchor])
+        by_word = word_hashes(list(vocabulary))
+        batches = np.array_split(anchors, len(anchors) // _GRAMS_AT_ONCE + 1)
+        hashes = [_run_hashes(by_word[batch.T - 1], self._anchor)[0] for batch in batches]
+        self._hashes = np.sort(np.concatenate(hashes))
         bits = min(24, (len(self._hashes) * 16).bit_length() + 1)
         self._shift = np.uint64(64 - bits)
         self._bitmap = np.zeros(1 << bits, bool)
