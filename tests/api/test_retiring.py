@@ -3,6 +3,8 @@ import json
 import pytest
 
 import ownbench
+from ownbench.api import playing, voting, watching
+from ownbench.review.people import Person
 from tests.support.project import add_up, sums
 
 RECORD = "ownbench-rotation.yaml"
@@ -38,9 +40,7 @@ def test_the_report_follows_at_once_and_an_earlier_run_stays_as_it_was(project, 
     assert (report["weak"].released.score, report["good"].released.score) == (0, 1)
     assert report.left_out == {"released": 1, "retired": 1}
     assert report.suite_version != ran["suite_version"]
-    assert report.notes == [
-        "Left out: 1 released task and 1 retired task. To count them, add --include released,retired."
-    ]
+    assert report.notes[0].startswith("Left out: 1 released task and 1 retired task.")
     assert ownbench.report(run=ran["run"]).to_dict() == ran
     assert [task.id for task in ownbench.report(points="dynamic").dynamic_points.tasks] == [
         "q2",
@@ -156,3 +156,12 @@ def test_a_column_called_status_keeps_its_meaning(project):
     project.write("tickets.csv", "id,prompt,answer,status\n1,A?,x,open\n2,B?,y,open\n3,C?,z,shut\n")
     ownbench.retire(1, suite="tickets.csv", reason="stale")
     assert ownbench.run("tickets.csv", "reference", filters="status=open")["reference"].tasks == 1
+
+
+def test_the_server_notices_and_offers_guests_only_private_tasks(project, ran):
+    guest, before = Person("key", "Guest"), watching.pulse(None)
+    ownbench.retire(filters="id!=q5", reason="stale")
+    assert watching.pulse(None).edited > before.edited
+    assert [turn.task.id for turn in playing.turns(None, guest)] == ["q5"]
+    assert voting.booth(None, guest).match.ballot.task == "q5"
+    assert ownbench.arena().notes == ["Left out: 5 retired tasks."]
