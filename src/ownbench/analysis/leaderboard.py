@@ -15,7 +15,7 @@ from ownbench.analysis.decision import Decision
 from ownbench.analysis.dynamic_points import dynamic_points, repointed, task_points
 from ownbench.analysis.headline import headline
 from ownbench.analysis.horizons import time_horizons
-from ownbench.analysis.linking import linked
+from ownbench.analysis.linking import linked, see_linked
 from ownbench.analysis.narrowing import chosen_tasks, run_between, with_included, with_tags
 from ownbench.analysis.own_checklist import own_checklist
 from ownbench.analysis.public_board import PublicBoard
@@ -72,6 +72,7 @@ def leaderboard(
     verdict, on_the_stop = _verdict(decision, standings, headline(standings, columns))
     if not kept.any():
         verdict = [nothing_left(tasks)]
+    estimates = None if dynamic else linked(everything, filters, wanted, columns)
     doubts = [doubt for run in results.sweeps if run.sweep for doubt in run.sweep.doubts]
     report = Report(
         suite=results.suite.info.name,
@@ -91,7 +92,7 @@ def leaderboard(
         decision=decision,
         configs=standings,
         dynamic_points=dynamic,
-        linked=None if dynamic else linked(everything, filters, wanted, columns),
+        linked=estimates,
         against=against(public, standings, columns, matches or {}) if public else None,
         sweeps=sweep_results(written),
         notes=[
@@ -101,6 +102,7 @@ def leaderboard(
             *undated,
             *on_the_stop,
             *caveats(results, standings, int(kept.sum())),
+            *see_linked(estimates),
             *mismatches,
         ],
     )

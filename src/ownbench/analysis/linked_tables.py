@@ -24,20 +24,15 @@ def linked_table(found: Linked | None) -> Table:
     return Table("Linked estimates", header, rows, remarks=list(_remarks(found)) if found else [])
 
 
-def what_is_estimated(found: Linked) -> str:
-    tasks = f"today's {counted(found.private_tasks, 'task')}"
-    if found.tasks < found.private_tasks:
-        tasks = f"the {found.tasks:,} of {tasks} that a linked configuration ran"
-    return (
-        f"These are estimates, not measurements: what each would score on {tasks}, by a Rasch model of the "
-        "tasks that they share."
-    )
-
-
 def _remarks(found: Linked) -> Iterator[str]:
-    placed = [each for each in found.configs if each.estimate is not None]
-    if placed:
-        yield f"{what_is_estimated(found)} To measure it, run them all on the same tasks."
+    if placed := [each for each in found.configs if each.estimate is not None]:
+        tasks = f"today's {counted(found.private_tasks, 'task')}"
+        if found.tasks < found.private_tasks:
+            tasks = f"the {found.tasks:,} of {tasks} that a linked configuration ran"
+        yield (
+            f"These are estimates, not measurements: what each would score on {tasks}, by a Rasch model of "
+            "the tasks that they share. To measure it, run them all on the same tasks."
+        )
     if unlinked := [each.name for each in found.configs if each.estimate is None]:
         yield (
             f"Not linked: {listed(unlinked)}. An estimate takes a chain of configurations that reaches "

@@ -1,6 +1,6 @@
 """Scores from different versions of a suite, as estimates on one scale."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import Literal
 
@@ -56,6 +56,11 @@ def linked(results: Results, filters: Filters, wanted: Flags, shown: Collection[
         retired_tasks=sum(bool(tasks[at].retired) for at in np.flatnonzero(wanted).tolist()),
         configs=sorted(rows, key=lambda each: (each.ability is None, -(each.ability or 0))),
     )
+
+
+def see_linked(found: Linked | None) -> Iterator[str]:
+    if found and sum(each.estimate is not None for each in found.configs) > 1:
+        yield "The linked estimates put configurations that ran different tasks on one scale."
 
 
 def _is_uneven(columns: Sequence[Column], points: Floats) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from ownbench.analysis.formats import gap, gap_span, listed, percent, span, work_time
-from ownbench.analysis.linked_tables import what_is_estimated
 from ownbench.analysis.overview import Overview
 from ownbench.analysis.parts import Interval
 from ownbench.analysis.report import Horizon, Linked, Report, Standing
@@ -13,6 +12,7 @@ from ownbench.analysis.timelines import History
 from ownbench.pages import axes, plots
 from ownbench.pages.drawing import Chart
 from ownbench.pages.plots import Estimate
+from ownbench.text import counted
 
 Colours = Mapping[str, str]
 
@@ -84,7 +84,7 @@ def _linked(found: Linked, colours: Colours) -> Chart | None:
         for each in found.configs
         if each.estimate is not None and each.interval
     ]
-    caption = f"{what_is_estimated(found)} Bars are 95% intervals."
+    caption = f"Estimated, not measured, for {counted(found.tasks, 'task')}. Bars are 95% intervals."
     if unlinked := [each.name for each in found.configs if each.estimate is None]:
         caption += f" Left out, for sharing too few tasks: {listed(unlinked)}."
     return _bars("linked", "Estimated score on today's tasks", caption, rows, axes.shares("Estimated score"))
