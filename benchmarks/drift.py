@@ -39,7 +39,7 @@ def docstrings(package: str) -> list[str]:
 
 def compare(prompts: list[str], log: list[str], seed: int) -> Drift:
     tasks = [Task(id=str(n), prompt=each, grading=Grading("exact")) for n, each in enumerate(prompts)]
-    return Comparer(tasks, sample_of(log, seed), seed).drift("suite", examples=10, add_to=None)
+    return Comparer(tasks, sample_of(log, seed), seed).drift("suite", examples=10)
 
 
 def null_cases(texts: list[str]) -> dict[str, Case]:

@@ -3,6 +3,7 @@
 import re
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 
 
 def well_formed(text: str) -> str:
@@ -16,6 +17,11 @@ def printable(text: str) -> str:
     """Text that cannot steer a terminal: control characters are spelled out."""
     plain = well_formed(text).replace("\r\n", "\n")
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], plain)
+
+
+def without_colour(text: str) -> str:
+    """Without a terminal's codes for colours and the cursor."""
+    return _COLOUR.sub("", text)
 
 
 def excerpt(text: str, width: int = 80) -> str:

@@ -5,13 +5,15 @@ import gzip
 import io
 import json
 import random
-import shlex
+import subprocess
+from datetime import date
 
 import pytest
 import yaml
 
 import ownbench
 from ownbench.curation.drift.logs import LogReader
+from ownbench.curation.drift.requests import day_of
 from ownbench.curation.drift.sampling import sample_of
 from ownbench.tabular import decoding, read_table
 from ownbench.tabular.streaming import stream_table
@@ -27,15 +29,22 @@ def talk(topic, count, seed=0, between=" "):
     return [between.join(chance.sample(topic.split(), 4)) for _ in range(count)]
 
 
-def write_suite(project, prompts, name="a", **fields):
-    tasks = [{"id": f"{name}{n}", "prompt": each, "answer": "x", **fields} for n, each in enumerate(prompts)]
+def write_suite(project, prompts, name="a"):
+    tasks = [{"id": f"{name}{n}", "prompt": each, "answer": "x"} for n, each in enumerate(prompts)]
     project.write(f"evals/tasks/{name}.jsonl", "\n".join(map(json.dumps, tasks)))
+
+
+def pasted(command):
+    """The arguments that a shell makes of it."""
+    script = f"ownbench() {{ printf '%s\\0' \"$@\"; }}; {command}"
+    return subprocess.check_output(["bash", "-c", script], text=True).split("\0")[:-1]
 
 
 def test_a_new_topic_and_a_lost_one_are_both_named(project):
     write_suite(project, talk(BILLING, 25))
     write_suite(project, talk(FAX, 5), "fax")
-    write_suite(project, talk(SHIPPING, 9), "old", retired="2024-01-01")
+    write_suite(project, talk(SHIPPING, 9), "old")
+    project.cli("suite", "retire", *(f"old{n}" for n in range(9)), "--reason", "dropped")
     log = talk(BILLING, 70, 1) + talk(SHIPPING, 30, 1)
     found = ownbench.drift(log)
     assert (found.drifted, found.tasks, found.uncovered) == (True, 30, pytest.approx(0.3, abs=0.03))
@@ -83,14 +92,17 @@ def test_too_little_cannot_tell(project, tasks, queries):
 
 def test_a_proposed_command_adds_the_query_and_shows_no_key_or_escape(project):
     write_suite(project, talk(BILLING, 25))
-    log = talk(BILLING, 30, 1) + [f"-it's $(id)\n\x1b[2J {KEY} {each}" for each in talk(SHIPPING, 30)]
+    log = talk(BILLING, 30, 1) + [
+        f"-it's $(id)\n\t\\n\x1b\x1b[2J {KEY} {each}" for each in talk(SHIPPING, 30)
+    ]
     project.write("log.json", json.dumps(log))
     shown = project.cli("suite", "drift", "log.json", "--fail-on-drift", status=1).stdout
     assert "a1b2" not in shown.lower()
     assert "\x1b" not in shown
     proposal = project.json("suite", "drift", "log.json")["proposals"][0]
     assert proposal["command"] in shown
-    arguments = shlex.split(proposal["command"])[1:]
+    arguments = pasted(proposal["command"])
+    assert arguments[2].strip() == proposal["prompt"]
     project.cli(*arguments, status=2)
     project.cli(*arguments, "Tuesday")
     assert project.json("suite", "drift", "log.json")["tasks"] == 26
@@ -109,6 +121,29 @@ def test_a_draft_does_not_load_and_is_never_overwritten(project):
         "done.yaml", [{"prompt": d["prompt"], "origin": d["origin"], "answer": "x"} for d in drafts]
     )
     assert project.json(*drift, "--suite", "done.yaml")["tasks"] == 4
+
+
+def test_a_suite_keeps_its_own_columns_when_named_and_once_it_has_run(project):
+    project.write("own.csv", as_csv(["Body", "Key"], *([each, "x"] for each in set(talk(BILLING, 8)))))
+    project.write("log.csv", as_csv(["n", "Said"], *enumerate(talk(SHIPPING, 9))))
+    drift = ("suite", "drift", "log.csv", "--suite", "own.csv", "--column", "query=Said")
+    found = project.json(*drift, "--column", "prompt=Body", "--column", "answer=Key")
+    project.cli(*pasted(found["proposals"][0]["command"]), "Tuesday")
+    ownbench.run("own.csv", {"same": lambda prompt: "x"}, columns={"prompt": "Body", "answer": "Key"})
+    assert project.json(*drift)["tasks"] == found["tasks"] + 1
+
+
+def test_a_loggers_lines_are_not_silently_taken_for_queries(project):
+    write_suite(project, talk(BILLING, 3))
+    project.write("app.log", "2024-06-01 10:00:00,123 INFO asked: one\nis 10:30:00 too late?")
+    assert "time stamp is on 1 line" in " ".join(project.json("suite", "drift", "app.log")["notes"])
+
+
+@pytest.mark.parametrize(
+    "written", ["2 June 2024", "Sun, 02 Jun 2024 10:00:00 GMT", "02/Jun/2024:10:00:00 +0000", "Jun 2, 2024"]
+)
+def test_a_date_with_a_named_month_is_clear(written):
+    assert day_of(written, "log") == date(2024, 6, 2)
 
 
 def chat(text):
@@ -136,6 +171,8 @@ LOGS = {
     "a.jsonl": lines({"messages": chat("one")}, {"request": {"messages": chat("two")}}) + '\n{"cut',
     "gaps.jsonl": lines({"query": None, "prompt": "one"}, {"query": "two"}),
     "json.log": lines({"query": "one"}, {"event": "up"}, "two"),
+    "dated.jsonl": lines({"date": "2024-06-01"}, {"query": "one"}, {"query": "\x1b[32mtwo\x1b[0m"}),
+    "lone.csv": "What they said\none\ntwo\n",
     "a.json": json.dumps({"data": [{"question": "one"}, {"question": "two"}]}),
 }
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from ownbench.api.curating import PathLike
 from ownbench.curation.drift import Drift
 from ownbench.errors import InputError
 from ownbench.records import Natural, Reading
+from ownbench.store import open_store
 from ownbench.suites import Project, load_suite
 from ownbench.suites.project import expanded
 from ownbench.validation import convert
@@ -32,21 +34,25 @@ def drift(
     """Whether the wording of `suite`, by default evals/tasks, differs from that of real queries.
 
     `logs` is a file or a folder, or else many queries, records or `Path`s. Among many, a string is a query.
-    `columns` names the log's "query" and "date". `out` gets the proposed examples as a draft.
+    `columns` names the log's "query" and "date", and any other field is the suite's, as in `run`.
+    `out` gets the proposed examples as a draft.
     """
     # These load sparse matrices and clustering, which other commands should not wait for.
     from ownbench.curation.drift.comparing import Comparer
     from ownbench.curation.drift.logs import LogReader
-    from ownbench.curation.drift.proposals import check_draft_path, write_draft
+    from ownbench.curation.drift.proposals import check_draft_path, destination, write_draft
+    from ownbench.curation.drift.requests import USUAL
     from ownbench.curation.drift.sampling import sample_of
 
     project = Project.find()
     path = expanded(os.fspath(suite)) if suite else project.default_suite
     seed, examples = convert(Natural, seed, "seed", ""), convert(Natural, examples, "examples", "")
-    reader = LogReader(columns or {}, *analysis.period(since, until))
+    of_log = {field: name for field, name in (columns or {}).items() if field in USUAL}
+    of_suite = {field: name for field, name in (columns or {}).items() if field not in USUAL}
+    reader = LogReader(of_log, *analysis.period(since, until))
     if draft := expanded(os.fspath(out)) if out else None:
         check_draft_path(draft, path)
-    loaded = load_suite(project, path, Reading())
+    loaded = load_suite(project, path, _reading(project, path, of_suite))
     if not (tasks := [task for task in loaded.tasks if task.status in ("private", "pending")]):
         raise InputError("every task is released or retired. Add some: ownbench suite add", loaded.info.name)
 
@@ -65,7 +71,7 @@ def drift(
         raise InputError(" ".join(["The logs hold no queries.", *notes, "Check the files and the options."]))
     if unused := len(loaded.tasks) - len(tasks):
         notes.append(f"Released and retired tasks cover nothing. The suite has {unused:,}.")
-    add_to = None if path.resolve() == project.default_suite else str(path)
+    add_to = destination(None if path.resolve() == project.default_suite else str(path), of_suite)
     found = Comparer(tasks, sample, seed).drift(
         loaded.info.name, examples=examples, add_to=add_to, notes=notes
     )
@@ -75,3 +81,11 @@ def drift(
         return replace(found, notes=[*found.notes, "There is nothing to propose, so no draft was written."])
     write_draft(draft, found.proposals)
     return replace(found, draft=str(draft))
+
+
+def _reading(project: Project, suite: Path, columns: dict[str, str]) -> Reading:
+    """As in its last run."""
+    with open_store(project.store) as store:
+        infos = [run.suite for run in store.runs.graded() if run.suite.name == project.name_of(suite)]
+    last = infos[-1].reading if infos else Reading()
+    return replace(last, columns=columns) if columns else last

@@ -15,7 +15,7 @@ from ownbench.cli.shared import Exit, page_options, pairs, print_document
     multiple=True,
     metavar="FIELD=COLUMN",
     callback=pairs,
-    help="Name the log's query or date column, as in query=Body.",
+    help="Name the log's query or date column, as in query=Body. Other fields are the suite's.",
 )
 @click.option("--since", metavar="DATE", help="Only queries from this day on, as in 2024-06-30 or '4 weeks'.")
 @click.option("--until", metavar="DATE", help="Only queries up to this day.")

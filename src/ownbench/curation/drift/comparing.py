@@ -29,8 +29,10 @@ class Comparer:
         self._pool = Pool(tasks, sample, seed)
         self._tasks, self._sample, self._seed = len(tasks), sample, seed
 
-    def drift(self, suite: str, *, examples: int, add_to: str | None, notes: Sequence[str] = ()) -> Drift:
-        """`add_to` is the suite that the proposed commands name, if it is not the default."""
+    def drift(
+        self, suite: str, *, examples: int, add_to: Sequence[str] = (), notes: Sequence[str] = ()
+    ) -> Drift:
+        """`add_to` has the options by which the proposed commands name the suite."""
         pool = self._pool
         tasks, queries = len(pool.suite), len(pool.queries)
         found = coverage(pool.similar, pool.traffic, pool.suite, pool.covering, self._seed)
@@ -45,9 +47,10 @@ class Comparer:
                 f"Tasks: {tasks:,} different. Queries: {queries:,} different. "
                 f"It takes {_ENOUGH_TASKS} and {_ENOUGH_QUERIES} for no difference to mean anything."
             )
-        if not (has_baseline := tested and found.drawn == tasks) and tested:
+        has_baseline = tested and found.drawn == tasks
+        if tested and not has_baseline:
             notes.append(
-                "The log is too short to give a sample as large as the suite, so there is no excess."
+                "The log is too short for a sample as large as the suite, so the excess is not known."
             )
         return Drift(
             suite=suite,
@@ -117,7 +120,7 @@ class Comparer:
         ]
         return sorted(topics, key=lambda topic: (-len(topic.tasks), topic.tasks))
 
-    def _proposals(self, most: int, add_to: str | None) -> list[Proposal]:
+    def _proposals(self, most: int, add_to: Sequence[str]) -> list[Proposal]:
         """Clusters take turns by their shares, as parties take seats by Sainte-Laguë's rule."""
         pool = self._pool
         groups: dict[int | None, Indices] = dict(enumerate(self._gaps)) or {None: self._uncovered}

@@ -1,10 +1,11 @@
 """The queries in log files, one at a time."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -18,25 +19,30 @@ from ownbench.text import column_key, counted
 
 _FORMATS = (*TABLE_FORMATS, ".json", ".txt", ".log")
 _NOT_TEXT = (".parquet", ".zst", ".zip", ".bz2", ".xz", ".xls", ".db", ".sqlite", ".yaml", ".yml")
+_STAMP = re.compile(r".{0,40}?\d[T :]\d\d:\d\d:\d\d")
+"""A day and a time near the start of a line, as loggers write them."""
 
 
 class LogReader:
     def __init__(self, columns: Mapping[str, str], since: date | None, until: date | None) -> None:
-        self._columns = {
-            "query" if key == "prompt" else key: column_key(name) for key, name in columns.items()
-        }
-        for field in self._columns.keys() - USUAL.keys():
-            raise InputError(f'a log has no field "{field}". {suggestion(field, USUAL)}', "--column")
+        """`columns` has the log's own names for fields of `USUAL`."""
+        self._columns = {field: column_key(name) for field, name in columns.items()}
         self._period = (since or date.min, until or date.max) if since or until else None
         self._left_out: Counter[str] = Counter()
         self._first_fault: InputError | None = None
+        self._stamped = 0
 
     def notes(self) -> list[str]:
         """What was left out, once the queries have been read."""
         notes = [f"Left out {counted(count, 'record')} {why}." for why, count in self._left_out.items()]
-        return notes + (
-            [f"The first unreadable one is at {self._first_fault.place}."] if self._first_fault else []
-        )
+        if self._first_fault:
+            notes.append(f"The first unreadable one is at {self._first_fault.place}.")
+        if self._stamped:
+            notes.append(
+                f"A logger's time stamp is on {counted(self._stamped, 'line')}. A line of text is compared "
+                "whole, so the result may mislead: cut each down to the user's words."
+            )
+        return notes
 
     def read(self, path: Path) -> Iterator[str]:
         if not is_there(path):
@@ -46,23 +52,18 @@ class LogReader:
 
     def queries(self, records: Iterable[Any], name: str) -> Iterator[str]:
         """Each record is a text, a mapping or a list of turns."""
-        absent: dict[str, list[str]] = {}
-        present: set[str] = set()
+        unseen = ["query", "date"] if self._period else ["query"]
+        titles = None
         for number, record in enumerate(records, 1):
             if isinstance(record, Mapping) and not isinstance(record, Row):
                 record = keyed_row(record, getattr(record, "place", f"{name}, record {number}"))
-            for field in USUAL if self._period else ["query"]:
-                if field not in present:
-                    if self._value(record, field) is not None:
-                        present.add(field)
-                    else:
-                        absent.setdefault(
-                            field, list(record.titles.values()) if isinstance(record, Row) else []
-                        )
+            if unseen:
+                unseen = [field for field in unseen if self._value(record, field) is None]
+                titles = titles or (list(record.titles.values()) if isinstance(record, Row) else [])
             if self._is_in_period(record) and (text := self._text(record)):
                 yield text
-        for field in sorted(absent.keys() - present, reverse=True):
-            raise InputError(self._no_column(field, absent[field]), name)
+        if unseen and titles is not None:
+            raise InputError(self._no_column(unseen[0], titles), name)
 
     def _text(self, record: Any) -> str:
         is_turn = isinstance(record, Row) and not is_users(record)
@@ -80,8 +81,6 @@ class LogReader:
             return next((each for each in values if each is not None), "")
         if field == "date":
             return None
-        if len(record) == 1:
-            return next(iter(record.values()))
         return next((record[name] for name in WRAPPERS if name in record), None)
 
     def _is_in_period(self, record: Any) -> bool:
@@ -107,18 +106,24 @@ class LogReader:
         if ending in _NOT_TEXT:
             raise InputError(f"cannot be read as a log. Save it as one of {', '.join(_FORMATS)}.", name)
         if ending in (".csv", ".tsv", ".xlsx"):
-            return stream_table(path, name, expected={*self._columns.values(), *chain(*USUAL.values())})
-        lines = enumerate((line for block in text_blocks(path, name) for line in _lines(block)), 1)
-        filled = ((number, line) for number, line in lines if line.strip())
-        if (first := next(filled, None)) is None:
+            rows = stream_table(path, name, expected={*self._columns.values(), *chain(*USUAL.values())})
+            # A table's only column holds the queries, whatever its name. An object's only key need not.
+            return (next(iter(row.values()), "") if len(row.titles) == 1 else row for row in rows)
+        numbered = enumerate((line for block in text_blocks(path, name) for line in _lines(block)), 1)
+        filled = ((number, line) for number, line in numbered if line.strip())
+        if not (start := list(islice(filled, 2))):
             return ()
-        is_object = _is_object(first[1])
-        if ending == ".json" and not (is_object and (second := next(filled, None))):
+        is_object, lines = _is_object(start[0][1]), chain(start, filled)
+        if ending == ".json" and not (is_object and len(start) > 1):
             return _listed(read_json(read_text(path, name), name))
-        rest = chain([first], [second] if ending == ".json" and second else [], filled)
         if is_object or ending in TABLE_FORMATS:
-            return self._json_lines(rest, name)
-        return (line for _, line in rest)
+            return self._json_lines(lines, name)
+        return self._text_lines(lines)
+
+    def _text_lines(self, lines: Iterable[tuple[int, str]]) -> Iterator[str]:
+        for _, line in lines:
+            self._stamped += bool(_STAMP.match(line))
+            yield line
 
     def _json_lines(self, lines: Iterable[tuple[int, str]], name: str) -> Iterator[Any]:
         """A live log may end in half a line, so a broken one is counted, unless all are broken."""

@@ -5,6 +5,8 @@ from ownbench.analysis.parts import Document, Interval, Page, Part, Table
 from ownbench.text import counted, excerpt
 
 _WORDING = "This compares wording, not meaning: a paraphrase or a translation of a task counts as uncovered."
+_RARE = "A log misses some rare topics by chance, so this alone is no reason to retire a task."
+_MOST_STALE = 8
 
 
 class Cluster(Part, frozen=True, kw_only=True):
@@ -95,8 +97,10 @@ class Drift(Document, frozen=True, kw_only=True):
 
     def _stale_table(self) -> Table:
         rows = [[", ".join(each.words), listed(each.tasks, 2), f"{len(each.tasks):,}"] for each in self.stale]
-        remarks = [f"--json lists all {len(rows)} groups."] if len(rows) > 8 else []
-        return Table("Tasks that are like no query", ["Words", "Ids", "Tasks"], rows[:8], 2, remarks)
+        remarks = [_RARE, *([f"--json lists all {len(rows)} groups."] if len(rows) > _MOST_STALE else [])]
+        return Table(
+            "Tasks that are like no query", ["Words", "Ids", "Tasks"], rows[:_MOST_STALE], 2, remarks
+        )
 
     def _proposal_table(self) -> Table:
         rows = [[excerpt(each.prompt, 76)] for each in self.proposals]

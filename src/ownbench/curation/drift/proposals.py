@@ -1,7 +1,7 @@
 """Queries worth a task, as commands to complete and as a draft file."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import yaml
@@ -16,13 +16,27 @@ _HEADING = """\
 # A DRAFT: real queries that no task covers. They may hold personal data.
 # In each that you keep, put an answer in place of the TODO line. Until then it does not load.
 """
+_LAST_OPTIONS = ("--origin", "production", "--answer")
+_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\t": r"\t"})
 
 
-def command_for(prompt: str, suite: str | None) -> str:
+def destination(suite: str | None, columns: Mapping[str, str]) -> list[str]:
+    """The options that send a task to `suite`, which is None for the default one."""
+    named = (word for field, name in columns.items() for word in ("--column", f"{field}={name}"))
+    return [*(["--to", suite] if suite else []), *named]
+
+
+def command_for(prompt: str, options: Sequence[str]) -> str:
     """It ends at --answer, so that pasting it as it is cannot add a task with a placeholder for a key."""
     argument = f" {prompt}" if prompt.startswith("-") else prompt
-    where = ["--to", suite] if suite else []
-    return shlex.join(["ownbench", "suite", "add", argument, *where, "--origin", "production", "--answer"])
+    return f"ownbench suite add {_quoted(argument)} {shlex.join([*options, *_LAST_OPTIONS])}"
+
+
+def _quoted(text: str) -> str:
+    """On one line: a terminal shows a tab as spaces, and Markdown indents each line of a command."""
+    if "\n" in text or "\t" in text:
+        return f"$'{text.translate(_ESCAPES)}'"
+    return shlex.quote(text)
 
 
 def check_draft_path(path: Path, suite: Path) -> None:

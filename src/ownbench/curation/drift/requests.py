@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from ownbench.errors import InputError
-from ownbench.text import column_key, excerpt
+from ownbench.text import column_key, excerpt, without_colour
 
 _QUERY = """query user_query question prompt user_message user_input user_prompt messages input instruction
 utterance search_query q conversation conversations contents message text content request body"""
@@ -18,8 +18,15 @@ USUAL = {"query": tuple(_QUERY.split()), "date": tuple(_DATE.split())}
 
 WRAPPERS = ("request", "body", "request_body", "payload", "params", "inputs", "data")
 _USERS = ("user", "human", "customer")
+_MACHINES = ("assistant", "system", "developer", "tool", "function", "model", "ai", "gpt")
 _DEEPEST = 8
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*"
+_SPELLED = (
+    re.compile(rf"\b(?P<day>\d\d?)[ /-]{_MONTH}[ /-](?P<year>\d{{4}})"),
+    re.compile(rf"\b{_MONTH} (?P<day>\d\d?),? (?P<year>\d{{4}})"),
+)
 _EPOCH = re.compile(r"(\d{10})(?:\d{3}){0,3}(?:\.\d+)?")
 
 
@@ -37,7 +44,7 @@ def query_in(value: Any, depth: int = 0) -> str:
     """Of a chat request, the user's last turn, since the earlier ones were logged in their time."""
     value = _unpacked(value)
     if isinstance(value, str):
-        return value.strip()
+        return without_colour(value).strip()
     if depth > _DEEPEST:
         return ""
     if isinstance(value, list):
@@ -54,16 +61,7 @@ def query_in(value: Any, depth: int = 0) -> str:
 
 def is_users(record: Mapping[str, Any]) -> bool:
     """Not a turn of the model, the system or a tool. Any other role may be the user's job."""
-    return _speaker(record) not in (
-        "assistant",
-        "system",
-        "developer",
-        "tool",
-        "function",
-        "model",
-        "ai",
-        "gpt",
-    )
+    return _speaker(record) not in _MACHINES
 
 
 def day_of(value: Any, place: str) -> date:
@@ -72,8 +70,12 @@ def day_of(value: Any, place: str) -> date:
     if epoch := _EPOCH.fullmatch(text):
         return datetime.fromtimestamp(int(epoch[1]), UTC).date()
     try:
-        parts = _YEAR_FIRST.match(text)
-        return date(*map(int, parts.groups())) if parts else datetime.fromisoformat(text).date()
+        if parts := _YEAR_FIRST.match(text):
+            return date(*map(int, parts.groups()))
+        for form in _SPELLED:
+            if parts := form.search(text.lower()):
+                return date(int(parts["year"]), _MONTHS.index(parts["month"]) + 1, int(parts["day"]))
+        return datetime.fromisoformat(text).date()
     except ValueError:
         mend = "Write it year first or as Unix time, or name another column with --column date=NAME."
         raise InputError(f'"{excerpt(text, 40)}" is not a clear date. {mend}', place) from None
