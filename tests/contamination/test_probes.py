@@ -106,8 +106,9 @@ def test_every_probe_finds_a_model_that_has_memorised_the_released_half(project,
 def test_a_null_result_says_what_it_could_have_missed_and_is_not_paid_for_twice(project, server, suite):
     suite(dated(24), released=12, cutoff="2024-06")
     server.script = solver(lambda n: n % 3)
-    planned = project.json("contamination", "probe", "-c", "m", "--dry-run")["trials"]
+    planned = project.json("contamination", "probe", "-c", "m", "--dry-run")
     assert not server.requests
+    assert "resume" not in " ".join(planned["notes"])
     for each in probes(project).values():
         assert each["status"] == "inconclusive"
         assert 0 < each["interval"][1] <= each["could_miss"]
@@ -115,7 +116,7 @@ def test_a_null_result_says_what_it_could_have_missed_and_is_not_paid_for_twice(
         assert each["limits"]
     text = project.cli("contamination", "probe", "-c", "m").output
     assert not re.search("clean|uncontaminated|no leak|no sign|safe", text, re.I)
-    assert len(server.requests) == planned
+    assert len(server.requests) == planned["trials"]
 
 
 def test_probing_reuses_ordinary_trials_and_changes_no_report(project, server, suite):

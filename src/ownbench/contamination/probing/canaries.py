@@ -98,10 +98,12 @@ def finding(canaries: Sequence[Canary], replies: Mapping[str, Reply]) -> Finding
     summary = (
         f"Given the first {_SHOWN} digits, it gave the next {_CHECKED} for {int(recalled.sum())} of "
         f"{counted(len(real), 'published GUID')}, and for {int(lucky.sum())} of {len(lucky)} never "
-        f"published. The chance of a lucky match is under 1 in {10 ** int(-np.log10(luck)):,}."
+        "published."
     )
     is_recall = recalled.any() and not lucky.any()
-    if lucky.any():
+    if is_recall:
+        summary += f" The chance of a lucky match is under 1 in {10 ** int(-np.log10(luck)):,}."
+    elif lucky.any():
         summary += " It cannot have been trained on a control, so something else gives it the digits."
     return Finding(
         name="canary",

@@ -76,7 +76,7 @@ class _Prober:
         found = {each.name: each for each in (*await self._recall(), *await self._gaps(), *self.impossible)}
         findings = weighed([found[name] for name in PROBES if name in self._inquiry.probes])
         asker, spends = self._asker, [ending.spend for ending in self._asker.endings]
-        if self._missing:
+        if self._missing and not asker.is_dry:
             self.notes.append(f"Missing: {counted(self._missing, 'result')}. Probe again to resume.")
         return Probing(
             suite=self._inquiry.order.suite.info.name,
