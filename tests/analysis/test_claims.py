@@ -59,7 +59,7 @@ def test_averaged_scores_are_not_dismissed_as_pass_fail_ones_would_be():
     assert "66.3% is no whole number of the 20 tasks" in odd.notes[0]
 
 
-@pytest.mark.parametrize("written", ["74.4%", " 74,4 % ", 74.4, 0.744, ".744", "372/500", "372 of 500"])
+@pytest.mark.parametrize("written", ["74.4%", " 74,4 % ", 74.4, 0.744, ".744", "372/500", "1,488 of 2,000"])
 def test_spellings_of_a_score(written):
     assert ownbench.claim(written).score == pytest.approx(0.744)
 
@@ -68,6 +68,7 @@ def test_spellings_of_a_score(written):
     ("arguments", "words"),
     [
         (["1350"], "is not a score"),
+        (["1,287"], "is not a score"),
         (["135"], "over 100%"),
         (["nan"], "is not a score"),
         (["6/5"], "is not a score"),
@@ -90,6 +91,13 @@ def test_what_is_unsaid_is_listed_and_a_narrow_error_bar_is_doubted(project):
     assert found["leads"][0]["rival"] == "old"
     assert "±0.3 is far narrower than the ±3.9" in found["notes"][0]
     assert sum(note.startswith(("Who ran it?", "What did it cost?")) for note in found["notes"]) == 1
+
+
+@pytest.mark.parametrize(("stated", "is_doubted"), [("±1,9", False), ("+/- 0,3 %", True), ("±.3", True)])
+def test_an_error_bar_is_read_whole(stated, is_doubted):
+    notes = ownbench.claim("372/500", error_bar=stated).notes
+    assert (f"The stated {stated} is far narrower" in notes[0]) is is_doubted
+    assert ("narrower" in notes[0]) is is_doubted
 
 
 def test_our_reports_answer_the_same_questions(project):

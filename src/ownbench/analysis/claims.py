@@ -23,7 +23,7 @@ _WHY = {
     "left_out": "Dropping tasks that crashed or timed out raises a score.",
     "cost": "A lead bought at many times the price may not be worth having.",
 }
-_PLUS_MINUS = re.compile(r"(?:±|\+/?-)\s*(\d{1,2}(?:\.\d+)?)\s*(%|points?)?")
+_PLUS_MINUS = re.compile(r"(?:±|\+/?-)\s*(\d{1,2}(?:[.,]\d+)?|\.\d+)\s*(%|points?)?")
 
 
 class Lead(Part, frozen=True, kw_only=True):
@@ -77,8 +77,8 @@ def question_claim(
         checklist=checklist(answers),
         notes=[
             *(
-                f"{percent(each.score)} is no whole number of the {tasks:,} tasks. Either it is an average, "
-                "as is assumed here, or tasks were left out."
+                f"{percent(each.score)} is no whole number of the {counted(tasks or 0, 'task')}. "
+                "Either it is an average, as is assumed here, or tasks were left out."
                 for each in odd
             ),
             *_on_the_error_bar(answers.get("error_bar"), interval),
@@ -150,9 +150,9 @@ def _sentence(lead: Lead, tasks: int) -> str:
 def _on_the_error_bar(stated: str | None, interval: Interval | None) -> Iterator[str]:
     if not interval or not (found := _PLUS_MINUS.search(stated or "")):
         return
-    reach = (interval[1] - interval[0]) / 2
+    reach, points = (interval[1] - interval[0]) / 2, float(found[1].replace(",", "."))
     # A standard error is half a 95% interval, and a small bare figure may be a fraction.
-    if float(found[1]) / 100 < reach / 3 and (found[2] or float(found[1]) >= 0.1):
+    if points / 100 < reach / 3 and (found[2] or points >= 0.1):
         yield (
             f"The stated {found[0].strip()} is far narrower than the ±{hundredths(reach)} points that this "
             "many tasks allow. It may cover only reruns on the same tasks."

@@ -8,7 +8,9 @@ from ownbench.errors import InputError
 from ownbench.text import excerpt
 
 _FIGURE = re.compile(r"(\d{1,3}(?:[.,]\d{1,20})?|[.,]\d{1,20})\s*(%?)")
-_COUNT = re.compile(r"(\d{1,9})\s*(?:/|of)\s*(\d{1,9})")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3}){1,2}")
+_WHOLE = rf"({_GROUPED.pattern}|\d{{1,9}})"
+_COUNT = re.compile(rf"{_WHOLE}\s*(?:/|of)\s*{_WHOLE}")
 
 
 class Published(NamedTuple):
@@ -21,7 +23,10 @@ class Published(NamedTuple):
 def read_scores(written: Sequence[str]) -> list[Published]:
     """Together, since 0.9 beside 2.5 need not mean what it does beside 0.85."""
     texts = [each.strip() for each in written]
-    figures = {text: found for text in texts if (found := _FIGURE.fullmatch(text))}
+    # 1,287 is likelier a rating than 1.287%.
+    figures = {
+        text: found for text in texts if (found := _FIGURE.fullmatch(text)) and not _GROUPED.fullmatch(text)
+    }
     in_percent = [text for text, found in figures.items() if found[2] or _number(found) > 1]
     for text in figures:
         if in_percent and text not in in_percent and _number(figures[text]):
@@ -48,6 +53,7 @@ def _figure(found: re.Match[str], whole: int) -> Published:
 
 def _count(text: str) -> Published:
     found = _COUNT.fullmatch(text)
-    if not found or not 0 < int(found[2]) >= int(found[1]):
+    passed, out_of = (int(each.replace(",", "")) for each in found.groups()) if found else (0, 0)
+    if not out_of or passed > out_of:
         raise InputError(f'"{excerpt(text)}" is not a score. Write it as 74.4%, 0.744 or 372/500.')
-    return Published(int(found[1]) / int(found[2]), 0.0, int(found[2]))
+    return Published(passed / out_of, 0.0, out_of)
