@@ -163,5 +163,5 @@ def test_the_server_notices_and_offers_guests_only_private_tasks(project, ran):
     ownbench.retire(filters="id!=q5", reason="stale")
     assert watching.pulse(None).edited > before.edited
     assert [turn.task.id for turn in playing.turns(None, guest)] == ["q5"]
-    assert voting.booth(None, guest).match.ballot.task == "q5"
+    assert voting.task_on_ballot(voting.booth(None, guest).match.ticket).id == "q5"
     assert ownbench.arena().notes == ["Left out: 5 retired tasks."]

@@ -256,3 +256,49 @@ def test_without_its_batch_there_is_no_record(project):
 def test_bad_input_is_refused(project, arguments, words):
     project.write("evals/tasks/t.yaml", sums(10))
     assert words in project.refusal("suite", "release", "--yes", *arguments)
+
+
+def test_a_table_is_released_as_it_last_ran(project):
+    project.write("q.csv", "Body,answer,who\nOne and one?,2,SECRET\nTwo and two?,4,SECRET\n")
+    reading = ("--column", "prompt=Body", "--template", "Briefly: {prompt}", "--grader", "exact")
+    project.cli("run", "q.csv", "-c", "reference", *reading)
+    release(project)
+    (task,) = load_suite(Project(project.root / "batch"), project.root / "batch", Reading()).tasks
+    assert (task.prompt[:9], task.grading.kind) == ("Briefly: ", "exact")
+    assert ownbench.report().left_out == {"released": 1}
+
+    project.write("evals/tasks/t.yaml", sums(3))
+    assert ownbench.release().suite == "evals/tasks"
+
+
+def test_imported_results_cannot_be_released(project):
+    project.cli("import", project.write("r.csv", "config,task,score\na,t,1\n"))
+    assert "no task files to release" in project.refusal("suite", "release")
+
+
+def test_a_template_that_quotes_a_private_task_holds_the_others_back(project):
+    template = "For example: What is 2 + 1? 3.\n{prompt}"
+    project.write("evals/tasks/t.yaml", {"template": template, "tasks": sums(3)})
+    assert 'the prompt of "q2"' in project.refusal("suite", "release", "--task", "q0")
+    assert ownbench.release(tasks="q2").tasks
+
+
+@pytest.mark.parametrize("quoted", ["a#1b", "cart-88", "a-rather-long-id-7", "x" * 24, "Put another way"])
+def test_criteria_that_quote_a_private_task_are_held_back(project, quoted):
+    stays = {"id": quoted if quoted[0] in "ac" else "b", "prompt": "Hm?", "answer": "x" * 24}
+    goes = {"id": "goes", "prompt": "Why?", "grader": {"judge": f"As in ({quoted})."}}
+    project.write("evals/tasks/t.yaml", [stays | {"rewordings": ["Put another way"]}, goes])
+    assert "which stays private" in project.refusal("suite", "release", "--task", "goes")
+
+
+def test_a_key_in_a_script_names_no_folder_and_what_is_inferred_is_listed(project):
+    code = "t['answers'], t.get('answers'), {'answers': 1}, HERE / 'cases'"
+    scripted(project, code, **{"answers/a.txt": "SECRET", "cases/b.txt": "1"})
+    assert "seems to use them: evals/check/cases/b.txt." in " ".join(release(project, "first")["warnings"])
+
+
+def test_a_failure_leaves_no_folder_behind(project):
+    project.write("evals/tasks/t.yaml", sums(10))
+    with pytest.raises(ownbench.InputError):
+        ownbench.release(confirm=lambda _: not Rotation(Project.find()).path.mkdir())
+    assert not (project.root / "releases").exists()

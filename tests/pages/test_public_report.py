@@ -79,6 +79,7 @@ def test_a_public_report_has_no_mark_of_any_private_task(project, results):
     printed = project.cli("report", "--public", "--html", "r.html", "--json", *everything).output
     page = (project.root / "r.html").read_text()
     assert not markers(printed + page)
+    assert "add --include" not in project.cli("report", "--public").output
     for words in (
         "open-task",
         "An open title",

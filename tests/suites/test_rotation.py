@@ -132,3 +132,23 @@ def test_a_damaged_record_is_named_and_left_alone(project, suite, written, said)
     with pytest.raises(InputError, match=f"^{RECORD}{said}"):
         retire(suite, "1")
     assert path.read_text() == written
+
+
+@pytest.mark.parametrize(("record", "status"), [(retire, "retired"), (release, "released")])
+@pytest.mark.parametrize("first", [None, "Briefly: {prompt}"])
+def test_a_task_with_no_id_keeps_its_status_under_another_template(project, record, status, first):
+    path = project.write("a.csv", "prompt,answer\nCapital of Peru?,Lima\nCapital of Mali?,Bamako\n")
+    suite = load_suite(Project.find(), path, Reading(template=first))
+    record(suite, suite.tasks[0].id)
+    for template in (None, "{prompt} Think."):
+        tasks = load_suite(Project.find(), path, Reading(template=template)).tasks
+        assert [task.status for task in tasks] == [status, "private"]
+
+
+def test_rows_that_only_the_template_tells_apart_do_not_share_a_status(project):
+    path = project.write("a.csv", "prompt,land,answer\nCapital?,Peru,Lima\nCapital?,Mali,Bamako\n")
+    reading = Reading(template="{land}: {prompt}")
+    suite = load_suite(Project.find(), path, reading)
+    release(suite, suite.tasks[0].id)
+    project.write("a.csv", "prompt,land,answer\nCapital?,Mali,Bamako\n")
+    assert not statuses(load_suite(Project.find(), path, reading))

@@ -24,6 +24,7 @@ from ownbench.records import Grading, Suite, TableCounts, Task, Workspace
 from ownbench.records.table import ColumnCount
 from ownbench.store import Flags, Frame
 from ownbench.suites import values_of
+from ownbench.suites.statuses import without_hint
 from ownbench.text import column_key
 
 SUITE = "Private benchmark"
@@ -73,7 +74,7 @@ def for_anyone(overview: Overview) -> Overview:
     def mend(value: Any) -> Any:
         if isinstance(value, Report):
             ending = value.ending and replace(value.ending, last_task=None)
-            return replace(value, suite=SUITE, ending=ending, notes=[*value.notes, _NOTE])
+            return replace(value, suite=SUITE, ending=ending, notes=[*map(without_hint, value.notes), _NOTE])
         if isinstance(value, History):
             return replace(value, suite=SUITE)
         if isinstance(value, RubricScore):  # a rubric may be written for one task

@@ -7,15 +7,19 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from ownbench.api.curating import PathLike
+from ownbench.api.last_reading import last_run, reading_after
 from ownbench.curation.releasing import Release
 from ownbench.curation.releasing.releaser import Releaser
 from ownbench.errors import InputError
-from ownbench.records import Natural, Reading
+from ownbench.records import Natural, Run
+from ownbench.store import open_store
 from ownbench.suites import Project, load_suite
 from ownbench.suites.project import expanded, is_there
 from ownbench.text import excerpt
-from ownbench.validation import as_data, convert
+from ownbench.validation import convert
 
 _USUAL_SHARE = 0.1
 
@@ -39,14 +43,16 @@ def release(
     It is only a preview unless `confirm` is true, or is a function that says so when given the preview.
     Then the batch is written to `out`, and the release is recorded. `allow` names files that may be
     published though they seem to hold something of a task that stays private.
+    The suite is `evals/tasks`, or with none the one last run. It is read with the options of its last run.
     """
     project = Project.find()
     ids = [tasks] if isinstance(tasks, str) else list(map(str, tasks))
     if ids and share is not None:
         raise InputError("this chooses tasks, and --task names them. Keep one.", "--share")
     aim, day = _share(share), _day(date)
-    path = expanded(os.fspath(suite)) if suite else project.default_suite
-    reading = Reading(columns=as_data(columns) or None, template=template, grader=as_data(grader))
+    path, last = _source(project, suite)
+    # A prompt made of every column would publish those that no template shows.
+    reading = replace(reading_after(last, columns, template, grader), prompt_from_columns=False)
     loaded = load_suite(project, path, reading)
     given = [allow] if isinstance(allow, str | os.PathLike) else allow
     allowed = [project.locate(os.fspath(each), Path.cwd(), "--allow") for each in given]
@@ -54,6 +60,18 @@ def release(
     preview = releaser.take(ids) if ids else releaser.draw(aim, convert(Natural, seed, "seed", ""))
     is_confirmed = confirm(preview) if callable(confirm) else confirm
     return releaser.write(preview) if is_confirmed else preview
+
+
+def _source(project: Project, suite: PathLike | None) -> tuple[Path, Run | None]:
+    """`evals/tasks` goes before the suite last run, so that trying another never gets it released."""
+    path = expanded(os.fspath(suite)) if suite else project.default_suite
+    with open_store(project.store) as store:
+        last = last_run(project, store, path if is_there(path) else suite or None)
+    if last and (last.command == "import" or last.suite.files is None):
+        if not is_there(path):
+            raise InputError("has no task files to release. Name a file or a folder.", last.suite.name)
+        last = None
+    return project.root / last.suite.name if last else path, last
 
 
 def _share(given: float | str | None) -> float:

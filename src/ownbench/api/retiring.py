@@ -5,16 +5,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
-from ownbench.api.reading import SuiteName, stored_runs
+from ownbench.api.last_reading import last_run, reading_after
+from ownbench.api.reading import SuiteName
 from ownbench.curation.retirement import Retirement, named_tasks, retirement
 from ownbench.errors import InputError
 from ownbench.records import Reading, Run, Suite
 from ownbench.store import Store, open_store
 from ownbench.suites import Project, Rotation, load_suite
 from ownbench.suites.project import expanded, is_there
-from ownbench.validation import as_data
 
 
 def retire(
@@ -41,10 +39,10 @@ def retire(
         raise InputError("no task is named. Give ids, or --filter FIELD=VALUE.")
     if reason is None and not undo:
         raise InputError('a retirement needs a reason. Add one, as in --reason "the key is wrong".')
-    given = {"columns": as_data(columns), "template": template, "grader": as_data(grader)}
     project = Project.find()
     with open_store(project.store) as store:
-        found = _suite(project, store, suite, {key: value for key, value in given.items() if value})
+        last = last_run(project, store, suite)
+        found = _suite(project, store, suite, last, reading_after(last, columns, template, grader))
     rotation, day = Rotation(project), datetime.now().astimezone().date()
     tasks = named_tasks(found, names, filters)
     done = retirement(found, tasks, rotation, project, day=day, reason=reason, undo=undo, dry_run=dry_run)
@@ -57,19 +55,9 @@ def retire(
     return done
 
 
-def _suite(project: Project, store: Store, named: SuiteName, reading: Mapping[str, Any]) -> Suite:
-    """Its files, read as in its last run. Imported tasks and those made in Python are in the store alone."""
-    last = _last_run(project, store, named)
+def _suite(project: Project, store: Store, named: SuiteName, last: Run | None, reading: Reading) -> Suite:
+    """Imported tasks and those made in Python are in the store alone."""
     path = project.root / last.suite.name if last else expanded(Path(named or project.default_suite))
     if last and (last.command == "import" or last.suite.files is None or not is_there(path)):
         return Rotation(project).applied(store.runs.suite(last))
-    return load_suite(project, path, replace(last.suite.reading if last else Reading(), **reading))
-
-
-def _last_run(project: Project, store: Store, named: SuiteName) -> Run | None:
-    try:
-        return stored_runs(project, store, named)[-1]
-    except InputError:
-        if named is not None and store.runs.graded() and not is_there(expanded(Path(named))):
-            raise
-        return None
+    return load_suite(project, path, reading)

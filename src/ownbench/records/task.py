@@ -38,6 +38,14 @@ class Instructions(Record, frozen=True, kw_only=True):
     agent: str
 
 
+class Templating(Record, frozen=True):
+    """What a suite's template made a prompt from."""
+
+    template: str
+    own: str
+    """The prompt that the task has without it."""
+
+
 class Task(Record, frozen=True, kw_only=True):
     id: str
     prompt: str
@@ -49,6 +57,7 @@ class Task(Record, frozen=True, kw_only=True):
     workspace: Workspace | None = None
     files: tuple[Attachment, ...] = ()
     instructions: Instructions | None = None
+    templating: Templating | None = None
     rubric: str | None = None
     """As written. It is for people who review the trials."""
     answers: tuple[str, ...] = ()
@@ -97,6 +106,11 @@ class Task(Record, frozen=True, kw_only=True):
         return self.answers[0] if self.answers else None
 
     @property
+    def own_prompt(self) -> str:
+        """Without the suite's template."""
+        return self.templating.own if self.templating else self.prompt
+
+    @property
     def status(self) -> Status:
         """Only private tasks count in the headline score."""
         if self.retired:
@@ -124,9 +138,8 @@ class Task(Record, frozen=True, kw_only=True):
         """Moving a task to another file or machine does not change this."""
         workspace = self.workspace and self.workspace.portable()
         grading, files = Grading(self.grading.kind), portable(self.files)
-        return digest(
-            replace(self, place="", forecast=False, grading=grading, workspace=workspace, files=files)
-        )
+        bare = replace(self, place="", forecast=False, templating=None)
+        return digest(replace(bare, grading=grading, workspace=workspace, files=files))
 
     def starting_point(self) -> Workspace:
         """What an agent finds: the repository if there is one, and the task's files."""

@@ -10,6 +10,7 @@ from ownbench.text import counted
 
 INCLUDABLE = ("released", "retired")
 _LEFT_OUT = (*INCLUDABLE, "pending")
+_HINT = " To count them, add --include "
 
 
 def counts(task: Task, include: Collection[str] = ()) -> bool:
@@ -76,11 +77,16 @@ def status_notes(tasks: Sequence[Task], include: Collection[str] = (), *, hint: 
         numbers = _in_words({status: taken[status] for status in INCLUDABLE if taken[status]})
         notes.append(f"This is not the headline score: it includes {numbers}.")
     if out:
-        mend = f" To count them, add --include {','.join(out)}." if hint else ""
+        mend = f"{_HINT}{','.join(out)}." if hint else ""
         notes.append(f"Left out: {_in_words(out)}.{mend}")
     if pending:
         notes.append(f"Left out until the answer is known: {counted(pending, 'pending task')}.")
     return notes
+
+
+def without_hint(note: str) -> str:
+    """For a reader who cannot run the command."""
+    return note.partition(_HINT)[0]
 
 
 def nothing_left(tasks: Sequence[Task]) -> str:

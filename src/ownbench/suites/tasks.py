@@ -9,6 +9,7 @@ import msgspec
 from ownbench.errors import InputError
 from ownbench.graders import GRADERS, Golden, Grader, usual_grader
 from ownbench.records import Attachment, Grading, Reading, Task, digest, portable
+from ownbench.records.task import Templating
 from ownbench.suites import attachments, golden
 from ownbench.suites.fields import conversation_of, json_list, plain_fields, typed_metadata
 from ownbench.suites.project import Project
@@ -132,23 +133,17 @@ class TaskMaker:
             prompt = found["prompt"]
         if prompt is not None and not prompt.strip():
             raise InputError("this task has no prompt, only blank text. Write one.")
-        if self._template or (prompt is None and self._prompt_from_columns):
-            prompt = self._from_columns(prompt, values)
+        if self._template:
+            found["templating"] = Templating(self._template, prompt or listing(_cells(values)))
+            prompt = _filled(self._template, prompt, values)
+        elif prompt is None and self._prompt_from_columns:
+            prompt = listing(_cells(values))
         if not prompt:
             hint = _or_a_column("prompt", values.get("metadata"))
             header = " A table needs a header row." if hint else ""
             raise InputError(f'{NO_PROMPT} Give it a "prompt"{hint}.{header}')
         found["prompt"] = prompt
         return found
-
-    def _from_columns(self, prompt: str | None, values: Mapping[str, Any]) -> str:
-        columns = {name: as_cell(value) for name, value in (values.get("metadata") or {}).items()}
-        if not self._template:
-            return listing(columns)
-        columns = {key: values.get(key) or "" for key in ("id", "title", "category")} | columns
-        if prompt is not None:
-            columns = dict.fromkeys(PROMPT_NAMES, prompt) | columns | {"prompt": prompt}
-        return template(self._template).ask(columns)
 
     def _grading(self, spec: Any, place: str) -> tuple[Grading, Grader, str]:
         """The grading, its grader, and a hash of its options and files."""
@@ -164,6 +159,17 @@ class TaskMaker:
             contents = [] if grader.reads_in_part else [self.files[path] for path in paths.values()]
             self._gradings[key] = grading, grader, digest((kind, options, contents))
         return self._gradings[key]
+
+
+def _cells(values: Mapping[str, Any]) -> dict[str, str]:
+    return {name: as_cell(value) for name, value in (values.get("metadata") or {}).items()}
+
+
+def _filled(source: str, prompt: str | None, values: Mapping[str, Any]) -> str:
+    columns = {key: values.get(key) or "" for key in ("id", "title", "category")} | _cells(values)
+    if prompt is not None:
+        columns = dict.fromkeys(PROMPT_NAMES, prompt) | columns | {"prompt": prompt}
+    return template(source).ask(columns)
 
 
 def _rubric(written: Any, place: str) -> str:

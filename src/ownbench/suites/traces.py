@@ -20,10 +20,12 @@ class Trace(Record, frozen=True):
     """From the project root. Imported tasks and those made in Python have none."""
     asks: str | None = None
     """A hash of what is asked. An import may not say what that was."""
+    untemplated: str | None = None
+    """The same without the suite's template, if there was one."""
 
     def likeness(self, task: Task) -> tuple[bool, bool]:
         """For a task that is known without its suite: whether it asks the same, and has the same id."""
-        asks = _asks(task)
+        asks = _asks(task, task.prompt)
         return bool(asks) and self.asks in (asks, _with_id(asks, task.id)), self.id == task.id
 
 
@@ -34,16 +36,21 @@ class Finder:
         self._project = project
         self._info = suite.info
         self._by_id = {task.id: task for task in suite.tasks}
-        self._asks = {task.id: _asks(task) for task in suite.tasks}
+        self._asks = {task.id: _asks(task, task.prompt) for task in suite.tasks}
         self._by_asks: dict[str | None, list[Task]] = defaultdict(list)
+        self._by_own: dict[tuple[str | None, str | None], list[Task]] = defaultdict(list)
+        """By file, and by what they ask without the suite's template."""
         for task in suite.tasks:
             self._by_asks[self._asks[task.id]].append(task)
+            own = _asks(task, task.own_prompt) if task.templating else self._asks[task.id]
+            self._by_own[self._file(task), own].append(task)
 
     def trace(self, task: Task) -> Trace:
         """Where several tasks ask the same, as when a template fills in the rest, the id is in the hash."""
-        asks = _asks(task)
+        file, asks, own = self._file(task), _asks(task, task.prompt), _asks(task, task.own_prompt)
         has_twin = asks and len(self._by_asks[asks]) > 1
-        return Trace(task.id, self._file(task), _with_id(asks, task.id) if has_twin else asks)
+        untemplated = own if own != asks and len(self._by_own[file, own]) == 1 else None
+        return Trace(task.id, file, _with_id(asks, task.id) if has_twin else asks, untemplated)
 
     def find(self, trace: Trace, suite: str, *, anywhere: bool) -> Sequence[Task]:
         """What is asked comes before the id, since ids get renumbered.
@@ -59,6 +66,9 @@ class Finder:
             alike = self._by_asks.get(trace.asks, [])
         if alike:
             return [task for task in alike if anywhere or self._may_have_moved(trace, suite, task)]
+        own = trace.untemplated or trace.asks
+        if trace.file and own and len(rewrapped := self._by_own.get((trace.file, own), [])) == 1:
+            return rewrapped
         return [namesake] if namesake and self._is_at_home(trace, suite, namesake) else []
 
     def _file(self, task: Task) -> str | None:
@@ -84,11 +94,11 @@ class Finder:
         )
 
 
-def _asks(task: Task) -> str | None:
+def _asks(task: Task, prompt: str) -> str | None:
     """Without the answer, the labels and the spacing, all of which get mended."""
-    if not task.prompt:
+    if not prompt:
         return None
-    texts = (task.system or "", *(turn.content for turn in task.history), task.prompt, *task.choices)
+    texts = (task.system or "", *(turn.content for turn in task.history), prompt, *task.choices)
     start = [task.workspace.tree if task.workspace else "", *sorted(file.content for file in task.files)]
     return digest(([text.split() for text in texts], start))[:_HASH_LENGTH]
 

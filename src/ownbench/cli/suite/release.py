@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 def release(suite: str | None, dry_run: bool, yes: bool, form: str, **options: Any) -> None:
     """Write some private tasks as a batch to publish, and take them out of the headline score.
 
-    It shows a preview, and changes nothing until you confirm that or give --yes.
+    It shows a preview, and changes nothing until you confirm that or give --yes. SUITE is evals/tasks,
+    or with none the one last run. A table is read as in its last run.
     """
     from ownbench import api
 

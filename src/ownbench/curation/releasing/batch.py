@@ -121,8 +121,8 @@ def _readme(tasks: Sequence[Packed], day: str, guid: str) -> str:
         f"# Tasks released on {day}",
         f"{_NOTICE} Keep this line with any copy:",
         f"    {canary.line(guid)}",
-        f"This folder has {counted(len(tasks), 'task')} from a private benchmark, worth {points:g} in "
-        "points, with their answers. Run them from this folder with ownbench:",
+        f"This folder has {counted(len(tasks), 'task')} from a private benchmark, worth {points:g} "
+        f"point{'s' * (points != 1)}, and the answers. Run them from this folder with ownbench:",
         f"    ownbench run . -m PROVIDER/MODEL{judge}",
         "A model trained after that day may have seen them, so its score here may overstate what it can do.",
     ]

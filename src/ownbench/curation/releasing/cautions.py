@@ -7,6 +7,7 @@ from pathlib import Path
 from ownbench.analysis.formats import percent
 from ownbench.analysis.task_list import NO_VALUE
 from ownbench.curation.duplicates import duplicate_groups, near_duplicates
+from ownbench.curation.releasing import sources
 from ownbench.curation.releasing.leaks import Guard
 from ownbench.curation.releasing.outcome import Replacement, some
 from ownbench.curation.releasing.packing import File, Packed
@@ -16,6 +17,7 @@ from ownbench.suites.secrets import without_keys
 
 _SOON_DAYS = 7
 _OFF_TARGET = 1.5
+_MOST_FILES = 20
 _WITH_METADATA = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".zip", ".mp3", ".mp4", ".mov", ".wav")
 
 
@@ -47,6 +49,9 @@ def on_contents(project: Project, tasks: Sequence[Packed], guard: Guard) -> Iter
             yield f"{name} is published, and is also used by {some(others)}, still private. Read it first."
         if origin.suffix.lower() in _WITH_METADATA:
             yield f"{name} is copied as it is, with any author, comments or history that it holds."
+    inferred = sorted({project.name_of(file) for each in tasks for file in sources.inferred(each.task)})
+    if inferred:
+        yield f"Also published, since a script seems to use them: {some(inferred, _MOST_FILES)}. Read them."
     if columns := sorted({key for each in tasks for key in each.fields.get("metadata", ())} - {"canary"}):
         yield f"These columns are published, since a script or a template reads them: {', '.join(columns)}."
     starts = [(each.fields["repo"], each.task.workspace) for each in tasks if "repo" in each.fields]

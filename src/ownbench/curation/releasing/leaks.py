@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from ownbench.curation.releasing import sources
@@ -44,7 +45,7 @@ class Guard:
 
     def __init__(self, project: Project, tasks: Sequence[Task], allowed: Collection[Path]) -> None:
         self._project = project
-        self._secret = [task for task in tasks if not task.released]
+        self._secret = {task.id: task for task in tasks if not task.released}
         self._allowed = allowed
         self._read: dict[tuple[str, Path], set[int]] = {}
         self._found: dict[tuple[str, Path | None, bool], list[tuple[Task, str]]] = {}
@@ -69,11 +70,12 @@ class Guard:
         task = packed.task
         home = (self._project.root / task.place.rpartition(":")[0]).resolve()
         # These may come from a header. The prompt is the task's own, and a likeness there is only warned of.
-        shown = [task.suite_system, *map(packed.fields.get, ("system", "messages", "setup"))]
+        template = task.templating and task.templating.template
+        shown = [template, task.suite_system, *map(packed.fields.get, ("system", "messages", "setup"))]
         grading = list(map(packed.fields.get, ("grader", "grading", "notes")))
         for written, is_key in ((shown, False), (grading, True)):
             for owner, what in self._quoted("\n".join(_strings(written)), None, is_key=is_key):
-                if _flat(owner.prompt) not in _flat(task.prompt):
+                if _flat(owner.own_prompt) not in _flat(task.own_prompt):
                     yield home, owner, what
         for file in packed.shown.values():
             for owner, what in self._quoted(_decoded(file) or "", None, is_key=False):
@@ -97,16 +99,32 @@ class Guard:
             elif text is None:
                 yield user, "data, which cannot be searched, for the grading"
         place = f"{self._project.name_of(file.origin)}:"
-        yield from ((task, "the definition") for task in self._secret if task.place.startswith(place))
+        defined = (task for task in self._secret.values() if task.place.startswith(place))
+        yield from ((task, "the definition") for task in defined)
         yield from self._quoted(text or "", file.origin, is_key=not name.endswith("rubric.md"))
 
     def _quoted(self, written: str, origin: Path | None, *, is_key: bool) -> list[tuple[Task, str]]:
         if written.strip() and (written, origin, is_key) not in self._found:
             text = _Text(written)
             users = {task.id for task in self._users.get(origin, ())} if origin and is_key else set()
-            found = ((task, _trace(task, text, task.id in users, is_key)) for task in self._secret)
+            suspects = (self._secret[name] for name in sorted(users | self._suspects(text)))
+            found = ((task, _trace(task, text, task.id in users, is_key)) for task in suspects)
             self._found[written, origin, is_key] = [(task, what) for task, what in found if what]
         return self._found.get((written, origin, is_key), [])
+
+    def _suspects(self, text: _Text) -> set[str]:
+        """The ids of all tasks that may be in it, which spares searching every text for every task."""
+        pieces = (text.flat[at : at + _SHORTEST_PROMPT] for at in range(len(text.flat)))
+        clues = self._by_clue.keys() & chain(pieces, text.words, [""])
+        return {name for clue in clues for name in self._by_clue[clue]}
+
+    @cached_property
+    def _by_clue(self) -> dict[str, list[str]]:
+        ids: dict[str, list[str]] = {}
+        for task in self._secret.values():
+            for sought in {*_prompts(task), *_telling_id(task), *_answers(task, _TELLING_ANSWER)}:
+                ids.setdefault(_clue(sought), []).append(task.id)
+        return ids
 
     def _rows(self, task: Task, truth: Path) -> set[int]:
         if (task.id, truth) not in self._read:
@@ -118,7 +136,7 @@ class Guard:
     def _users(self) -> dict[Path, list[Task]]:
         users: dict[Path, list[Task]] = {}
         used: dict[str, list[Path]] = {}
-        for task in self._secret:
+        for task in self._secret.values():
             if (key := repr(task.grading)) not in used:
                 try:
                     used[key] = sources.grading_files(task)
@@ -132,17 +150,11 @@ class Guard:
 def _trace(task: Task, text: _Text, uses_it: bool, is_key: bool) -> str | None:
     """What the text has of the task. Less is enough in a file that the task is graded by."""
     name, prompt = _flat(task.id), _flat(task.prompt)
-    if any(
-        len(each) >= _SHORTEST_PROMPT and each in text.flat for each in (prompt, *map(_flat, task.rewordings))
-    ):
+    if any(each in text.flat for each in _prompts(task)):
         return "the prompt"
-    if (_NO_MERE_WORD.fullmatch(name) and text.has(name)) or (
-        uses_it and name not in _SCORES and name in text.keys
-    ):
+    if any(map(text.has, _telling_id(task))) or (uses_it and name not in _SCORES and name in text.keys):
         return "the id"
-    shortest = _SHORTEST_ANSWER if uses_it else _TELLING_ANSWER
-    answers = map(_flat, [*task.answers, task.reference or ""]) if is_key else ()
-    if any(len(answer) >= shortest and text.has(answer) for answer in answers):
+    if is_key and any(map(text.has, _answers(task, _SHORTEST_ANSWER if uses_it else _TELLING_ANSWER))):
         return "the answer"
     if uses_it:
         cells = (_flat(as_cell(value)) for value in (task.metadata or {}).values())
@@ -151,6 +163,28 @@ def _trace(task: Task, text: _Text, uses_it: bool, is_key: bool) -> str | None:
         if any(len(key) >= _SHORTEST_PROMPT and " " in key and key in prompt for key in text.keys):
             return "a part of the prompt"
     return None
+
+
+def _prompts(task: Task) -> list[str]:
+    flat = map(_flat, (task.prompt, task.own_prompt, *task.rewordings))
+    return [each for each in flat if len(each) >= _SHORTEST_PROMPT]
+
+
+def _telling_id(task: Task) -> list[str]:
+    """Its id, unless that could be any word or number."""
+    return [name] if _NO_MERE_WORD.fullmatch(name := _flat(task.id)) else []
+
+
+def _answers(task: Task, shortest: int) -> list[str]:
+    return [each for each in map(_flat, (*task.answers, task.reference or "")) if len(each) >= shortest]
+
+
+def _clue(sought: str) -> str:
+    """A piece or a word that any text with it has. The middle is the likeliest to be the task's own."""
+    if len(sought) < _SHORTEST_PROMPT:
+        return sought if _WORD.fullmatch(sought) else ""
+    start = (len(sought) - _SHORTEST_PROMPT) // 2
+    return sought[start : start + _SHORTEST_PROMPT]
 
 
 def _flat(text: str) -> str:

@@ -95,6 +95,6 @@ class Release(Document, frozen=True, kw_only=True):
         return notes[:_MOST_REASONS] + more
 
 
-def some(names: list[str]) -> str:
+def some(names: list[str], most: int = 3) -> str:
     """The first few."""
-    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

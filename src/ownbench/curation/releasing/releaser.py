@@ -1,5 +1,6 @@
 """From a suite to a checked batch, and then to the disk and the record."""
 
+import contextlib
 import uuid
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from ownbench.errors import InputError, suggestion
 from ownbench.records import Suite, Task
 from ownbench.sandbox.folders import remove
 from ownbench.suites import Project
+from ownbench.suites.project import is_there
 from ownbench.suites.rotation import Rotation
 from ownbench.writing import filling
 
@@ -65,17 +67,16 @@ class Releaser:
 
     def write(self, preview: Release) -> Release:
         """The batch and the record, or neither."""
-        was_there = self._out.exists()
-        with filling(self._out) as draft:
-            batch.write(self._files, draft)
-        try:
+        with contextlib.ExitStack() as undo:
+            undo.callback(_remove_empty, [p for p in (self._out, *self._out.parents) if not is_there(p)])
+            with filling(self._out) as draft:
+                batch.write(self._files, draft)
+            for path in self._out.iterdir():
+                undo.callback(remove if path.is_dir() else Path.unlink, path)
             self._rotation.record_release(
                 self._suite, self._going, day=self._day, batch=self._out, canary=self._guid
             )
-        except BaseException:
-            for path in list(self._out.iterdir()) if was_there else [self._out]:
-                remove(path) if path.is_dir() else path.unlink()
-            raise
+            undo.pop_all()
         return replace(preview, written=True, canary=self._guid)
 
     def _objections(self, going: Sequence[Task]) -> dict[str, str]:
@@ -125,6 +126,12 @@ class Releaser:
                 *cautions.on_secrets(self._project, self._files),
             ],
         )
+
+
+def _remove_empty(folders: Sequence[Path]) -> None:
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            folder.rmdir()
 
 
 def _replacements(tasks: Sequence[Task], going: Collection[str]) -> list[Replacement]:

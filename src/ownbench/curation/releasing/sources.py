@@ -10,6 +10,7 @@ from ownbench.graders.script import Script
 from ownbench.records import Task
 
 _LITTER = {".git", "__pycache__", ".ownbench", ".DS_Store"}
+_NO_LOOKUP = r"(?<![\w\])]\[)(?<!\.get\()"
 
 
 def located(task: Task) -> dict[str, Path]:
@@ -44,6 +45,12 @@ def grading_files(task: Task) -> list[Path]:
     return list(files)
 
 
+def inferred(task: Task) -> list[Path]:
+    """The grading files that the task does not list."""
+    listed = located(task).values()
+    return [file for file in grading_files(task) if not any(map(file.is_relative_to, listed))]
+
+
 def common_folder(files: list[Path]) -> Path:
     return Path(os.path.commonpath([file.parent for file in files]))
 
@@ -52,7 +59,9 @@ def _is_used(path: Path, code: str) -> bool:
     if path.stem not in code:
         return False
     name, stem = re.escape(path.name), re.escape(path.stem)
-    forms = [rf"""["'/]{name}["'/]""", rf"^\s*(?:source|\.|bash|sh|cat)\s.*\b{name}\b"]
+    # task["answers"] and {"answers": 1} do not name a folder.
+    as_path = rf"""["'/]{name}["'/]""" if path.suffix else rf"""{_NO_LOOKUP}["'/]{name}(?:/|["'](?!:))"""
+    forms = [as_path, rf"^\s*(?:source|\.|bash|sh|cat)\s.*\b{name}\b"]
     if path.suffix == ".py" or path.is_dir():
         forms.append(rf"^\s*(?:from\s+{stem}\b|import\s+(?:[\w. ]+,\s*)*{stem}\b)")
     elif path.suffix in (".js", ".mjs", ".cjs", ".json"):
