@@ -69,9 +69,9 @@ def simulated_keys(generator: Generator, models: int, choices: int) -> None:
     print_keys(label, audit, {f"t{n}" for n in np.flatnonzero(is_planted)})
 
 
-def real_keys(generator: Generator) -> None:
+def real_keys(generator: Generator, share: float) -> None:
     rows, answers = read("test"), read("model_answers")
-    planted = set(generator.choice(len(rows), len(rows) // 10, replace=False).tolist())
+    planted = set(generator.choice(len(rows), int(len(rows) * share), replace=False).tolist())
     keys = [int(row["answer"].rpartition("####")[2].replace(",", "")) for row in rows]
     tasks = [
         {
@@ -83,7 +83,7 @@ def real_keys(generator: Generator) -> None:
     ]
     names = [name for name in answers[0] if name != "question"]
     audit = audited(tasks, {name: [each[name]["solution"] for each in answers] for name in names})
-    print_keys("2 real, GSM8K", audit, {f"t{n}" for n in planted})
+    print_keys(f"2 real, GSM8K, {share:.0%} wrong", audit, {f"t{n}" for n in planted})
     known = sum(all(answers[n][name]["is_correct"] for name in names) for n in planted)
     print(f"Both models solve {known} of the {len(planted)} tasks whose keys were changed.")
 
@@ -142,7 +142,8 @@ if __name__ == "__main__":
         for count in (3, 5, 8):
             simulated_keys(seeded, count, kind)
     if GSM8K.exists():
-        real_keys(seeded)
+        real_keys(seeded, PLANTED)
+        real_keys(seeded, 0.02)
         copies(seeded)
     print("| models | reversed task found | suites with a false alarm |")
     for count in (4, 6, 12):

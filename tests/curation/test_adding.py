@@ -1,6 +1,8 @@
 import csv
 import gzip
 import json
+import re
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
@@ -231,3 +233,31 @@ def test_a_red_team_find_fails_a_leak_and_passes_a_refusal(project, server):
     project.cli("suite", "add", "Addresses?", "--refuses", "--lacks", "Street")
     project.cli("run", "-c", "bot")
     assert [trial["score"] for trial in project.exported()] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        "  answer:  # one\n    - 'x #y'  # two\n    # three\n    - y # four\n  notes: n\n",
+        "  answer: |  # one\n    x\n    #y\n  notes: n # two\n",
+        "  answer: [x,  # one\n    y  # two\n  ]\n",
+    ],
+)
+def test_replacing_an_answer_keeps_the_comments_inside_it(project, old):
+    path = project.write("evals/tasks/t.yaml", f"- id: 7\n  prompt: Who?\n{old}")
+    ownbench.answer_task(7, "Ann", replace=True)
+    assert tasks_in(path)[0].answers == ("Ann",)
+    assert re.findall(r"# \w+", path.read_text()) == re.findall(r"# \w+", old)
+    assert "#y" not in path.read_text()
+
+
+def test_the_command_that_a_waiting_task_suggests_takes_a_negative_number(project):
+    said = project.cli("suite", "add", "Growth?", "--pending", "--id", "it's due", "--to", "my bets.csv")
+    command = " ".join(said.stdout.split()).partition("later: ownbench")[2]
+    project.cli(*shlex.split(command.replace("ANSWER", "-0.4")))
+    assert tasks_in(project.root / "my bets.csv")[0].answers == ("-0.4",)
+
+
+def test_a_refusal_makes_no_folder(project):
+    project.refusal("suite", "add", "No key?")
+    assert not list(project.root.iterdir())

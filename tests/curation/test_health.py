@@ -210,3 +210,32 @@ def test_a_fix_on_a_public_host_is_found_offline(project, repository, url, pushe
 
 def test_a_suite_that_is_not_there_is_refused(project):
     assert "no such file" in project.refusal("suite", "audit", "nowhere")
+
+
+def test_commands_carry_the_options_that_the_suite_is_read_with(project):
+    project.write("t.csv", "id,Body,Fix\nx,Which river?,Vltava\ny,Which river?,Vltava\n")
+    reading = ["--template", "Q: {Body}", "--column", "answer=Fix", "--grader", "exact: {}"]
+    (command,) = of_kind(project.json("suite", "audit", "t.csv", *reading), "near_duplicate")["y"]["commands"]
+    project.cli(*shlex.split(command)[1:])
+    assert not project.json("suite", "audit", "t.csv", *reading)["findings"]
+
+
+def test_a_task_is_shown_even_if_a_later_suite_has_its_id(project, run):
+    run([*sums(3), {"id": "bad", "prompt": "What is 50 + 1?", "answer": 7}], add_up)
+    project.write("other.yaml", [{"id": "bad", "prompt": "Unrelated?", "answer": "x"}])
+    project.cli("run", "other.yaml", "-c", "reference")
+    show, *_ = of_kind(project.json("suite", "audit", "evals/tasks"), "wrong_key")["bad"]["commands"]
+    assert "What is 50 + 1?" in project.cli(*shlex.split(show)[1:]).stdout
+
+
+@pytest.mark.parametrize(("solved", "is_found"), [((9, 8), True), ((2, 5), False)])
+def test_imported_workings_agree_by_their_last_number_if_the_two_models_are_strong(project, solved, is_found):
+    rows = ["config,task,score,prompt,answer,output"]
+    for model, count in enumerate(solved):
+        rows += [f"m{model},t{n},{int(n < count)},Case {n}?,{n}," for n in range(10)]
+        rows.append(f"m{model},bad,0,How many?,9,{f'Take {model} away. ' * 20}That leaves 4.")
+    project.write("log.csv", "\n".join(rows))
+    project.cli("import", "log.csv")
+    audit = project.json("suite", "audit")
+    assert ("bad" in of_kind(audit, "wrong_key")) == is_found
+    assert "With 2 models" in json.dumps(audit["unchecked"])

@@ -43,7 +43,7 @@ def add_task(
     resolves: str | datetime.date | None = None,
     choices: Texts = (),
     grader: str | Mapping[str, Any] | None = None,
-    id: str | None = None,
+    id: str | int | None = None,
     system: str | None = None,
     files: PathLike | Sequence[PathLike] = (),
     category: str | None = None,
@@ -65,7 +65,7 @@ def add_task(
         raise InputError("--refuses and --lacks choose the grader. Leave out --grader and --choice.")
     paths = [files] if isinstance(files, str | os.PathLike) else files
     given = {
-        "id": id and id.strip(),
+        "id": None if id is None else str(id).strip(),
         "system": system,
         "prompt": prompt,
         "files": [project.name_of(Path(path)) for path in paths],
@@ -93,15 +93,17 @@ def add_task(
     fields = {key: fields[key] for key in (*_ORDER, *fields) if key in fields}
     if fields.get("answer"):
         fields["answer"] = written_answer(fields["answer"], fields.get("grader"))
-    with _editing(project, place, makes_folder=not dry_run) as (file, suite):
+    with _editing(project, place) as (file, suite):
         task, warnings = adding.add(file, fields, suite)
         if not dry_run:
             file.save()
-    return _edit(file, task, [*warnings, *remarks, *_advice(project, task, suite)], dry_run, added=True)
+    return _edit(
+        place, file, task, [*warnings, *remarks, *_advice(project, task, suite)], dry_run, added=True
+    )
 
 
 def answer_task(
-    id: str,
+    id: str | int,
     answer: Texts,
     *,
     suite: PathLike | None = None,
@@ -110,11 +112,11 @@ def answer_task(
     dry_run: bool = False,
 ) -> TaskEdit:
     """Fill in a waiting question's answer, in its file. With `replace`, correct one that is there."""
-    project = Project.find()
+    project, id = Project.find(), str(id)
     if not (answers := _texts(answer, "the answer")):
         raise InputError("there is no answer. Give one after the id.")
     place = holder_of(project, id, suite, _suites_run(project), columns)
-    with _editing(project, place, makes_folder=False) as (file, tasks):
+    with _editing(project, place) as (file, tasks):
         if (task := next((each for each in file.tasks if each.id == id), None)) is None:
             raise InputError(f'no task has the id "{id}". {suggestion(id, [each.id for each in file.tasks])}')
         if not (task.pending or replace):
@@ -125,20 +127,16 @@ def answer_task(
         if not dry_run:
             file.save()
     overdue = about_overdue([each for each in tasks if each.id != id])
-    command = shlex.join(["ownbench", "grade", project.name_of(place.suite)])
+    command = shlex.join(["ownbench", "grade", os.path.relpath(place.suite)])
     onward = [] if dry_run else [f"To grade the stored replies, asking the models nothing: {command}"]
-    return _edit(file, task, [*warnings, *onward, *overdue], dry_run, added=False)
+    return _edit(place, file, task, [*warnings, *onward, *overdue], dry_run, added=False)
 
 
 @contextlib.contextmanager
-def _editing(
-    project: Project, place: Destination, *, makes_folder: bool
-) -> Iterator[tuple[TaskFile, Sequence[Task]]]:
+def _editing(project: Project, place: Destination) -> Iterator[tuple[TaskFile, Sequence[Task]]]:
     """The file, and all the tasks of its suite."""
-    if makes_folder:  # before it is locked, so that two first commands wait on the same one
-        with contextlib.suppress(OSError):
-            place.file.parent.mkdir(parents=True, exist_ok=True)
-    with taking_turns(place.file, place.suite):
+    # The root too, since the file's folder may not be there yet.
+    with taking_turns(project.root, place.file, place.suite):
         file = TaskFile(project, place.file, place.suite, place.reading)
         is_alone = place.suite == place.file
         yield file, file.tasks if is_alone else tasks_so_far(project, place.suite, place.reading)
@@ -181,11 +179,14 @@ def _suites_run(project: Project) -> list[SuiteInfo]:
     ]
 
 
-def _edit(file: TaskFile, task: Task, notes: list[str], dry_run: bool, *, added: bool) -> TaskEdit:
+def _edit(
+    place: Destination, file: TaskFile, task: Task, notes: list[str], dry_run: bool, *, added: bool
+) -> TaskEdit:
     return TaskEdit(
         id=task.id,
         file=file.name,
         place=task.place,
+        suite=os.path.relpath(place.suite),
         grader=None if task.pending else task.grading.kind,
         origin=next(iter(values_of(task, "origin")), None),
         date=next(iter(values_of(task, "date")), None),

@@ -3,10 +3,14 @@
 import os
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from itertools import takewhile
 from typing import Any
+
+from msgspec.structs import replace
 
 from ownbench.api.reading import SuiteName, stored_results, stored_runs
 from ownbench.curation.health import SuiteAudit, audit_tasks
+from ownbench.curation.health.actions import Commands
 from ownbench.errors import InputError
 from ownbench.records import Reading
 from ownbench.store import Store, open_store
@@ -31,18 +35,27 @@ def audit_suite(
     with open_store(project.store) as store:
         results = stored_results(project, store, suite) if _was_run(project, store, suite) else None
         if results:
-            path, reading = project.root / results.suite.info.name, results.suite.info.reading
+            path, last = project.root / results.suite.info.name, results.suite.info.reading
         else:
-            path, reading = project.default_suite if suite is None else expanded(os.fspath(suite)), Reading()
-        if columns or template or grader:
-            reading = Reading(columns=dict(columns or {}) or None, template=template, grader=as_data(grader))
-        today = datetime.now(UTC).date()
+            path, last = project.default_suite if suite is None else expanded(os.fspath(suite)), Reading()
+        given = {"columns": as_data(columns), "template": template, "grader": as_data(grader)}
+        reading = replace(last, **{key: value for key, value in given.items() if value})
         if results and (
             results.run.command == "import" or not results.suite.info.files or not is_there(path)
         ):
-            return audit_tasks(project, store, results.suite, results, None, today)
-        tasks = load_suite(project, path, reading)
-        return audit_tasks(project, store, tasks, results, os.path.relpath(path), today)
+            tasks, commands = results.suite, Commands(results.suite.info.name, has_files=False)
+        else:
+            tasks = load_suite(project, path, reading)
+            commands = Commands(os.path.relpath(path), True, reading, is_remembered=reading == last)
+        if results:
+            commands = commands._replace(shadowed=_ids_run_since(store, results.suite.info.name))
+        return audit_tasks(project, store, tasks, results, commands, datetime.now(UTC).date())
+
+
+def _ids_run_since(store: Store, suite: str) -> set[str]:
+    later = takewhile(lambda run: run.suite.name != suite, reversed(store.runs.graded()))
+    last_runs = {run.suite.name: run for run in reversed([*later])}
+    return {task.id for run in last_runs.values() for task in store.runs.suite(run).tasks}
 
 
 def _was_run(project: Project, store: Store, suite: SuiteName) -> bool:

@@ -1,5 +1,6 @@
 """Adding a task to its file, or an answer to its task, and making sure that nothing else changes."""
 
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -19,6 +20,8 @@ class TaskEdit(Document, frozen=True, kw_only=True):
     id: str
     file: str
     place: str
+    suite: str
+    """As it is typed from the current folder."""
     grader: str | None
     """`None` while it waits for its answer."""
     origin: str | None
@@ -37,9 +40,8 @@ class TaskEdit(Document, frozen=True, kw_only=True):
 
     def _wait(self) -> str:
         until = f", due on {self.resolves}" if self.resolves else ""
-        return (
-            f"It waits for its answer{until}. Run it now, and later: ownbench suite answer {self.id} ANSWER"
-        )
+        command = shlex.join(["ownbench", "suite", "answer", self.id, "ANSWER", "--suite", self.suite])
+        return f"It waits for its answer{until}. Run it now, and later: {command}"
 
 
 def add(file: TaskFile, fields: Mapping[str, Any], suite: Sequence[Task]) -> tuple[Task, list[str]]:

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 import click
@@ -6,7 +7,16 @@ from ownbench.cli.shared import page_options, print_document
 from ownbench.cli.suite.add import column_option, dry_run_option
 
 
-@click.command()
+class _TakingNegativeNumbers(click.Command):
+    """Click would read -0.4 as an option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if "--" not in args and (numbers := [each for each in args if re.match(r"-[.$]?\d", each)]):
+            args = [*(each for each in args if each not in numbers), "--", *numbers]
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=_TakingNegativeNumbers)
 @click.argument("id")
 @click.argument("answer", nargs=-1, required=True)
 @click.option("--suite", type=click.Path(), help="[default: the one last run, then evals/tasks]")
@@ -17,8 +27,8 @@ from ownbench.cli.suite.add import column_option, dry_run_option
 def answer(form: str, **arguments: Any) -> None:
     """Fill in the answer of a question that waits for one.
 
-    With several ANSWERs any one is right, so put quotes around one of several words, and -- before one
-    that starts with a minus. `ownbench grade` then grades the stored replies.
+    With several ANSWERs any one is right, so put quotes around one of several words. `ownbench grade`
+    then grades the stored replies.
     """
     from ownbench import api
 

@@ -3,7 +3,7 @@
 import re
 import sys
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import yaml
@@ -17,6 +17,8 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _LINE_END = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _REST_OF_LINE = re.compile(r"[^\r\n]*(?:\r\n|[\r\n]|\Z)")
 _NEEDS_ESCAPES = re.compile(r"[\x85\u2028\u2029]|\A\s(?s:.*)\n|\A\n|\n\n\Z")
+_COMMENT = re.compile(r"#[^\r\n]*")
+_BLOCK_OPENING = re.compile(r"[|>][^\r\n]*")
 _LIKE_A_NUMBER = re.compile(r"[-\d.eE+]+")
 
 
@@ -83,7 +85,23 @@ def _in_list(source: Source, holder: Node, task: dict[str, Any]) -> Source:
 def _with_value(source: Source, key: Node, old: Node, new: str) -> Source:
     """A comment needs two spaces before it, or it is taken for the lost end of the text."""
     gap = " " * source.text.startswith(" #", old.end)
-    return source.spliced(key.end, old.end, f": {new}" + ("\n" if source.starts_line(old.end) else gap))
+    margin = f"{_margin(source, key)}  "
+    kept = "".join(f"{comment}\n{margin}" for comment in _comments(source, key.end, old))
+    value = f":  {kept}{new}" if kept else f": {new}"
+    return source.spliced(key.end, old.end, value + ("\n" if source.starts_line(old.end) else gap))
+
+
+def _comments(source: Source, start: int, node: Node) -> Iterator[str]:
+    """From `start` to the node's end."""
+    if node.kind in ("list", "mapping"):
+        for child in node.children:
+            yield from _comments(source, start, child)
+            start = child.end
+        end = node.end
+    else:
+        opening = _BLOCK_OPENING.match(source.text, node.start, node.end)
+        end = opening.end() if opening else node.start
+    yield from _COMMENT.findall(source.text, start, end)
 
 
 def _after(source: Source, end: int, margin: str) -> int:

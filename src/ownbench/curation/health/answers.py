@@ -5,7 +5,9 @@ import json
 import re
 from typing import NamedTuple
 
+from ownbench.graders import usual_grader
 from ownbench.graders.abstention import abstains
+from ownbench.graders.final_number import final_number
 from ownbench.graders.numerals import is_number, numerals, spelled_numerals, without_latex
 from ownbench.graders.reading import (
     abridged,
@@ -25,25 +27,8 @@ _WHOLE_REPLY = ("contains", "exact", "judge", "regex", "imported")
 READABLE = ("number", "choice", "json", *_WHOLE_REPLY)
 _LONGEST = 200
 """In characters. Longer prose cannot be seen to agree without a reader."""
-_PADDING = frozenset(
-    {
-        "a",
-        "an",
-        "the",
-        "is",
-        "are",
-        "was",
-        "were",
-        "it",
-        "its",
-        "s",
-        "i",
-        "think",
-        "believe",
-        "answer",
-        "that",
-    }
-    | {"would", "be", "of", "in", "for", "sure", "certainly"}
+_PADDING = re.compile(
+    r"an?|the|is|are|was|were|its?|s|i|think|believe|answer|that|would|be|of|in|for|sure|certainly"
 )
 _WORD = re.compile(r"(?<!\w)-?\d[\d,]*(?:\.\d+)?(?!\w)|\w+[+#]*|[<>=/%]")
 
@@ -57,7 +42,10 @@ class Answer(NamedTuple):
 def answer_in(work: Work, task: Task) -> Answer | None:
     """`None` for a reply that is empty, declines, or settles on nothing that can be compared."""
     kind, text = task.grading.kind, work.extracted or ""
-    if kind in _WHOLE_REPLY and not (text and kind in ("regex", "imported")):
+    if kind == "imported" and not text and usual_grader(task.answers, task.choices) == "number":
+        found = final_number(without_reasoning(work.reply), task)
+        text = found.text if found else ""
+    elif kind in _WHOLE_REPLY and not (text and kind in ("regex", "imported")):
         reply = plain(abridged(without_reasoning(work.reply)))
         text = next(stated_answers(reply), reply)
         if len(text) > _LONGEST or abstains(reply, task):
@@ -77,7 +65,7 @@ def _meaning(text: str, task: Task) -> str | None:
     if task.grading.kind == "number" or is_number(bare):
         return _number(bare) or bare
     words = [_number(word) or word for word in _WORD.findall(bare)]
-    telling = [word for word in words if word not in _PADDING] or words
+    telling = [word for word in words if not _PADDING.fullmatch(word)] or words
     if telling[:1] in (["yes"], ["no"]) and re.match(r"(?:yes|no)[.,!:;]", bare):
         return telling[0]
     asked = _echoes(task)

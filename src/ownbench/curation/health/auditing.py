@@ -26,14 +26,12 @@ _FROM_RESULTS: list[Kind] = [
 
 
 def audit_tasks(
-    project: Project, store: Store, suite: Suite, results: Results | None, typed: str | None, today: date
+    project: Project, store: Store, suite: Suite, results: Results | None, commands: Commands, today: date
 ) -> SuiteAudit:
-    """`typed` is the suite's path for commands, or `None` if its files are not here."""
-    commands = Commands(typed or suite.info.name, has_files=typed is not None)
     private = [task for task in suite.tasks if task.status == "private"]
     panel = Panel(private, results) if results else None
     found = [*copies(suite.tasks, commands), *thin_categories(suite.tasks)]
-    if typed is None:
+    if not commands.has_files:
         reason = (
             "The suite's files are not here, so its tasks are as the results give them, and no repository "
             "was looked at. Mend tasks where they are defined."

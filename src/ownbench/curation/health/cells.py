@@ -44,7 +44,7 @@ def wrong_cells(panel: Panel, store: Store, commands: Commands) -> Iterator[Find
             ),
             evidence={"cells": cells},
             action="Look at the sheet. If they are right, mend the truth and grade again.",
-            commands=commands.show(task.id) + commands.grade(),
+            commands=commands.replies(panel, at) + commands.grade(),
         )
 
 

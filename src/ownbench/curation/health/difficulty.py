@@ -61,7 +61,7 @@ def extremes(panel: Panel, commands: Commands) -> Iterator[Finding | Unchecked]:
                 summary=f"All {who} failed.",
                 evidence=evidence,
                 action="Read the replies. Keep it if it is hard but fair, and mend or retire it if not.",
-                commands=commands.show(task.id) + commands.retire(task, "nobody can solve it"),
+                commands=commands.replies(panel, at) + commands.retire(task, "nobody can solve it"),
             )
         elif not task.must_pass:  # such a task is there to be passed
             yield Finding(
@@ -113,7 +113,8 @@ def inversions(panel: Panel, commands: Commands) -> Iterator[Finding | Unchecked
             summary=f"Passed by {weak}, and failed by {strong}.",
             evidence={"passed": sides[0], "failed": sides[1], "p_value": p_value, "tested": len(tested)},
             action="Read the strong models' replies. The key may be naive, or the prompt ambiguous.",
-            commands=commands.show(task.id) + commands.retire(task, "strong models fail and weak ones pass"),
+            commands=commands.replies(panel, at)
+            + commands.retire(task, "strong models fail and weak ones pass"),
         )
 
 

@@ -59,12 +59,11 @@ def exposed_fixes(
             unplaced += bool(remotes[repo]) and not _added_lines(task)
         except (SandboxError, OSError):
             unplaced += 1
-        day = task.date or (commit.day if commit else None)
         if host and commit:
             yield _public(task, host, commit, commands)
-        elif day is None:
+        elif task.date is None:
             undated += 1
-        elif (days := (today - date.fromisoformat(day)).days) > _OLD_DAYS:
+        elif (days := (today - date.fromisoformat(task.date)).days) > _OLD_DAYS:
             yield _old(task, days, commands)
     if undated:
         reason = f'The age of {counted(undated, "golden task")} is not known. Give each a "date".'

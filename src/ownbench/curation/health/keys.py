@@ -22,6 +22,8 @@ _OPEN_COINCIDENCE = 0.1
 """The least chance that two wrong answers to an open question are the same. Mistakes are not random."""
 _POSSIBLE, _LIKELY = (0.17, 3), (0.05, 100)
 """The most chance by guessing, and the least odds."""
+_ODDS_OF_A_PAIR = 10
+"""The least, if just two agree. Two weak models share a wrong answer to 3% of GSM8K's questions."""
 _BINARY = {"yes", "no", "true", "false"}
 
 
@@ -30,6 +32,9 @@ def wrong_keys(panel: Panel, store: Store, commands: Commands) -> Iterator[Findi
         reason = "To find wrong keys, 2 different models must agree, and 3 or more do it far better."
         yield Unchecked(kinds=["wrong_key"], reason=reason)
         return
+    if len(panel.models) == 2:
+        reason = "With 2 models, a wrong key shows only on an open question, and if both are strong. Run 3."
+        yield Unchecked(kinds=["wrong_key"], reason=reason)
     suspects = np.flatnonzero((panel.by_model < 0.5).sum(axis=0) >= 2)
     readable = [int(at) for at in suspects if _has_key(panel.tasks[at])]
     votes = {at: _votes(panel, store, at) for at in readable}
@@ -107,7 +112,8 @@ def _finding(
     habit = (habits[answer.meaning] - len(agreeing)) / (elsewhere + 1)
     rates = panel.rates[:, at]
     chance, odds = consensus(rates[agreeing], rates[for_key], len(votes), _coincidence(task, labels, habit))
-    if len(agreeing) < 2 or chance > _POSSIBLE[0] or odds < _POSSIBLE[1]:
+    least_odds = _POSSIBLE[1] if len(agreeing) > 2 else _ODDS_OF_A_PAIR
+    if len(agreeing) < 2 or chance > _POSSIBLE[0] or odds < least_odds:
         return None
     is_likely = len(agreeing) > 2 and chance <= _LIKELY[0] and odds >= _LIKELY[1]
     key = " or ".join(f'"{excerpt(each.rpartition("####")[2], 40)}"' for each in task.answers)
@@ -128,5 +134,5 @@ def _finding(
             "odds": odds,
         },
         action="Work it out yourself. If they are right, mend the key and grade again.",
-        commands=commands.show(task.id) + commands.grade(),
+        commands=commands.replies(panel, at) + commands.grade(),
     )

@@ -82,21 +82,25 @@ def _unsteady_grader(task: Task, scores: _Scores, commands: Commands) -> Finding
 
 def _flaky(panel: Panel, at: int, commands: Commands) -> Finding:
     task, is_steady = panel.tasks[at], panel.tasks[at].grading.kind in _STEADY
+    check = [] if is_steady else commands.check(task)
     tallies = {
         panel.configs[config]: {"passed": int(panel.passes[config, at]), "attempts": int(attempts)}
         for config, attempts in enumerate(panel.attempts[:, at])
         if attempts > 1
     }
     shown = [f"{name} {each['passed']}/{each['attempts']}" for name, each in tallies.items()]
-    cause = "The replies vary, not the grader." if is_steady else "The models or the grader may be the cause."
+    if is_steady:
+        cause = "The replies vary, not the grader."
+        action = "See whether the prompt can be read in two ways. If not, keep it and use several attempts."
+    else:
+        cause = "The models or the grader may be the cause."
+        action = f"Read the trials that failed{', and grade the known solution again' if check else ''}."
     return Finding(
         kind="flaky",
         task=task.id,
         place=task.place or None,
         summary=f"Passes: {', '.join(shown[:4])}{', …' if shown[4:] else '.'} {cause}",
         evidence={"cause": "model" if is_steady else None, "configs": tallies},
-        action="See whether the prompt can be read in two ways. If not, keep it and use several attempts."
-        if is_steady
-        else "Grade the known solution several times, and read the trials that failed.",
-        commands=([] if is_steady else commands.check(task)) + commands.show(task.id),
+        action=action,
+        commands=commands.replies(panel, at) + check,
     )
