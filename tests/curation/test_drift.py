@@ -191,6 +191,7 @@ def test_columns_are_asked_for_and_dates_choose_queries(project):
         "log.csv", "Said,ts\none,2024-05-31T23:00:00Z\ntwo,1717243200000\nthree,2024/07/01\nfour,\n"
     )
     assert "--column query=NAME. The columns: Said, ts" in project.refusal("suite", "drift", "log.csv")
+    assert 'mean "query"' in project.refusal("suite", "drift", "log.csv", "--column", "qeury=Said")
     drift = ("suite", "drift", "log.csv", "--column", "query=Said")
     found = project.json(*drift, "--since", "2024-06", "--until", "2024-06")
     assert [each["prompt"] for each in found["proposals"]] == ["two"]

@@ -12,10 +12,12 @@ from msgspec.structs import replace
 from ownbench import analysis
 from ownbench.api.curating import PathLike
 from ownbench.curation.drift import Drift
-from ownbench.errors import InputError
+from ownbench.curation.drift.requests import USUAL
+from ownbench.errors import InputError, suggestion
 from ownbench.records import Natural, Reading
 from ownbench.store import open_store
 from ownbench.suites import Project, load_suite
+from ownbench.suites.fields import ALIASES, KEYS
 from ownbench.suites.project import expanded
 from ownbench.validation import convert
 
@@ -41,14 +43,12 @@ def drift(
     from ownbench.curation.drift.comparing import Comparer
     from ownbench.curation.drift.logs import LogReader
     from ownbench.curation.drift.proposals import check_draft_path, destination, write_draft
-    from ownbench.curation.drift.requests import USUAL
     from ownbench.curation.drift.sampling import sample_of
 
     project = Project.find()
     path = expanded(os.fspath(suite)) if suite else project.default_suite
     seed, examples = convert(Natural, seed, "seed", ""), convert(Natural, examples, "examples", "")
-    of_log = {field: name for field, name in (columns or {}).items() if field in USUAL}
-    of_suite = {field: name for field, name in (columns or {}).items() if field not in USUAL}
+    of_log, of_suite = _divided(columns or {})
     reader = LogReader(of_log, *analysis.period(since, until))
     if draft := expanded(os.fspath(out)) if out else None:
         check_draft_path(draft, path)
@@ -81,6 +81,14 @@ def drift(
         return replace(found, notes=[*found.notes, "There is nothing to propose, so no draft was written."])
     write_draft(draft, found.proposals)
     return replace(found, draft=str(draft))
+
+
+def _divided(columns: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """Those of the log, and those of the suite."""
+    for field in columns.keys() - {*USUAL, *KEYS, *ALIASES}:
+        raise InputError(f'there is no field "{field}". {suggestion(field, [*USUAL, *KEYS])}', "--column")
+    of_log = {field: name for field, name in columns.items() if field in USUAL}
+    return of_log, {field: name for field, name in columns.items() if field not in of_log}
 
 
 def _reading(project: Project, suite: Path, columns: dict[str, str]) -> Reading:
