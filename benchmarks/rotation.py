@@ -1,6 +1,6 @@
 """Whether a year of monthly releases keeps the true ranking of configurations that joined at different times.
 
-python benchmarks/rotation.py [--years 300] [--whole 5] [--tasks 200]
+python benchmarks/rotation.py [--years 200] [--whole 3] [--tasks 200]
 
 Each month 10% of the tasks are released and replaced by harder ones, and one configuration runs that month's
 version, and never runs again. `--years` go through the statistics alone, in each of several worlds.
@@ -180,7 +180,7 @@ def _time_a_large_fit(configs: int = 50, tasks: int = 20_000) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, usual in (("--years", 300), ("--whole", 5), ("--tasks", 200)):
+    for name, usual in (("--years", 200), ("--whole", 3), ("--tasks", 200)):
         parser.add_argument(name, type=int, default=usual)
     given = parser.parse_args()
     print("Rank correlation and pairs in order; mean error in points; intervals that held the truth.")
