@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 import shutil
 
 import pytest
@@ -302,3 +303,16 @@ def test_a_failure_leaves_no_folder_behind(project):
     with pytest.raises(ownbench.InputError):
         ownbench.release(confirm=lambda _: not Rotation(Project.find()).path.mkdir())
     assert not (project.root / "releases").exists()
+
+
+def test_a_full_disk_is_one_line_and_changes_nothing(project, monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # the limit would cut a .pyc short
+    project.write("evals/tasks/t.yaml", [{"prompt": "Why? " * 2000, "answer": "x"}])
+    before, limits = contents(project.root), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, limits[1]))
+    try:
+        refusal = project.refusal("suite", "release", "--yes")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "Nothing was released" in refusal
+    assert contents(project.root) == before

@@ -61,7 +61,7 @@ def require_counted(tasks: Sequence[Task], place: str, include: Collection[str] 
 
 def left_out(tasks: Iterable[Task], include: Collection[str] = ()) -> dict[str, int]:
     """How many of each status do not count."""
-    found = Counter(
+    found = Counter[str](
         "pending" if is_asked(task, include) else task.status for task in tasks if not counts(task, include)
     )
     return {status: found[status] for status in _LEFT_OUT if found[status]}
@@ -71,7 +71,7 @@ def status_notes(tasks: Sequence[Task], include: Collection[str] = (), *, hint: 
     """With `hint`, for a command that takes --include."""
     out = left_out(tasks, include)
     pending = out.pop("pending", 0)
-    taken = Counter(task.status for task in tasks if counts(task, include) and not counts(task))
+    taken = Counter[str](task.status for task in tasks if counts(task, include) and not counts(task))
     notes = []
     if taken:
         numbers = _in_words({status: taken[status] for status in INCLUDABLE if taken[status]})

@@ -56,10 +56,14 @@ def require_faithful(
     """Read the batch back elsewhere, and refuse it unless it asks and grades as the suite does."""
     with tempfile.TemporaryDirectory(prefix="ownbench-") as scratch:
         root = Path(scratch).resolve()
-        write(files, root / "batch")
         settings = {"repos": {name: path for path, name in repos.items()}}
         settings |= {"harbor": project.settings.get("harbor") or {}}
-        (file := root / "ownbench.yaml").write_bytes(msgspec.json.encode(settings, enc_hook=str))
+        try:
+            write(files, root / "batch")
+            (file := root / "ownbench.yaml").write_bytes(msgspec.json.encode(settings, enc_hook=str))
+        except OSError as error:
+            problem = f"the batch cannot be tried out here ({error.strerror}). Nothing was released."
+            raise InputError(f"{problem} Make room, or set TMPDIR.", str(root.parent)) from None
         mend = "Nothing was released. Choose other tasks with --task or --seed."
         try:
             copies = {

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
-from ownbench.analysis.formats import percent
+from ownbench.analysis.formats import listed, percent
 from ownbench.analysis.task_list import NO_VALUE
 from ownbench.curation.duplicates import duplicate_groups, near_duplicates
 from ownbench.curation.releasing import sources
 from ownbench.curation.releasing.leaks import Guard
-from ownbench.curation.releasing.outcome import Replacement, some
+from ownbench.curation.releasing.outcome import Replacement
 from ownbench.curation.releasing.packing import File, Packed
 from ownbench.records import Task
 from ownbench.suites import Project
@@ -46,12 +46,12 @@ def on_contents(project: Project, tasks: Sequence[Packed], guard: Guard) -> Iter
     for origin, file in files.items():
         name = project.name_of(origin)
         if others := guard.sharers(file, going):
-            yield f"{name} is published, and is also used by {some(others)}, still private. Read it first."
+            yield f"{name} is published, and is also used by {listed(others)}, still private. Read it first."
         if origin.suffix.lower() in _WITH_METADATA:
             yield f"{name} is copied as it is, with any author, comments or history that it holds."
     inferred = sorted({project.name_of(file) for each in tasks for file in sources.inferred(each.task)})
     if inferred:
-        yield f"Also published, since a script seems to use them: {some(inferred, _MOST_FILES)}. Read them."
+        yield f"Also published, since a script seems to use them: {listed(inferred, _MOST_FILES)}. Read them."
     if columns := sorted({key for each in tasks for key in each.fields.get("metadata", ())} - {"canary"}):
         yield f"These columns are published, since a script or a template reads them: {', '.join(columns)}."
     starts = [(each.fields["repo"], each.task.workspace) for each in tasks if "repo" in each.fields]
@@ -69,9 +69,9 @@ def on_secrets(project: Project, files: Mapping[str, File]) -> Iterator[str]:
     folders = [str(each) for each in (project.root, Path.home()) if len(each.parts) > 2]
     texts = {name: file.content.decode(errors="ignore") for name, file in files.items()}
     if found := [name for name, text in texts.items() if any(folder in text for folder in folders)]:
-        yield f"A path on this machine is written in the batch's {some(found)}."
+        yield f"A path on this machine is written in the batch's {listed(found)}."
     if found := [name for name, text in texts.items() if without_keys(text) != text]:
-        yield f"Something like an API key is written in the batch's {some(found)}."
+        yield f"Something like an API key is written in the batch's {listed(found)}."
 
 
 def on_near_copies(going: Sequence[Task], staying: Sequence[Task]) -> Iterator[str]:
@@ -79,4 +79,4 @@ def on_near_copies(going: Sequence[Task], staying: Sequence[Task]) -> Iterator[s
     for group in duplicate_groups(near_duplicates([*going, *staying])):
         out, kept = ([task.id for task in group if (task.id in ids) == goes] for goes in (True, False))
         if out and kept:
-            yield f"A near-copy of {some(out)} stays private: {some(kept)}. Release or retire that too."
+            yield f"A near-copy of {listed(out)} stays private: {listed(kept)}. Release or retire that too."

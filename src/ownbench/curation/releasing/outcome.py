@@ -1,6 +1,6 @@
 """A release, made or previewed. The fields are the keys of the JSON."""
 
-from ownbench.analysis.formats import percent, plain_number
+from ownbench.analysis.formats import listed, percent, plain_number
 from ownbench.analysis.parts import Document, Page, Part, Table
 from ownbench.analysis.task_list import NO_VALUE
 from ownbench.text import counted
@@ -90,11 +90,6 @@ class Release(Document, frozen=True, kw_only=True):
         first: dict[str, list[str]] = {}
         for task, why in self.held_back.items():
             first.setdefault(why, []).append(task)
-        notes = [f"Held back {some(ids)}: {why}" for why, ids in first.items()]
+        notes = [f"Held back {listed(ids)}: {why}" for why, ids in first.items()]
         more = ["More were held back. --json has them all."] if len(notes) > _MOST_REASONS else []
         return notes[:_MOST_REASONS] + more
-
-
-def some(names: list[str], most: int = 3) -> str:
-    """The first few."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
