@@ -258,6 +258,12 @@ def test_the_command_that_a_waiting_task_suggests_takes_a_negative_number(projec
     assert tasks_in(project.root / "my bets.csv")[0].answers == ("-0.4",)
 
 
+def test_adding_twice_names_the_task_that_is_there(project):
+    first = ownbench.add_task("Who?", "Ann")
+    said = project.refusal("suite", "add", "Who?", "--answer", "Bo")
+    assert f"{first.place}: {first.id} has the same prompt" in said
+
+
 def test_a_refusal_makes_no_folder(project):
     project.refusal("suite", "add", "No key?")
     assert not list(project.root.iterdir())

@@ -11,6 +11,7 @@ from ownbench.records import Task, portable
 from ownbench.suites.secrets import holds_secret
 from ownbench.validation import as_cell, as_text
 
+_BESIDE_THE_PROMPT = ("files", "choices", "messages", "system")
 _ELSEWHERE = "Nothing was changed. Use another file, such as a YAML one with no header."
 
 
@@ -48,7 +49,13 @@ def add(file: TaskFile, fields: Mapping[str, Any], suite: Sequence[Task]) -> tup
     """The new task, and warnings. The file is not yet saved."""
     if twin := next((task for task in suite if task.id == fields.get("id")), None):
         raise InputError(f'the id "{twin.id}" is taken. Choose another, or leave it out.', twin.place)
-    after, old = file.add(fields), {task.id for task in file.tasks}
+    try:
+        after = file.add(fields)
+    except InputError:  # the loader would name a line that is not in the file yet
+        if "id" not in fields:
+            _refuse_twin(next((task for task in file.tasks if _is_written_as(task, fields)), None))
+        raise
+    old = {task.id for task in file.tasks}
     if len(new := [task for task in after if task.id not in old]) != 1 or len(after) != len(file.tasks) + 1:
         _refuse_twin(next((task for task in after if task.prompt == fields["prompt"]), None))
         raise InputError(f"the new task would not be read: a filter may drop it. {_ELSEWHERE}", file.name)
@@ -74,6 +81,11 @@ def _question(task: Task) -> object:
     prompt = " ".join(task.prompt.casefold().split())
     files = sorted(file.content for file in task.files)
     return prompt, task.history, sorted(task.choices), task.system, files, task.workspace is None
+
+
+def _is_written_as(task: Task, fields: Mapping[str, Any]) -> bool:
+    is_bare = not (task.files or task.choices or task.history or task.system)
+    return is_bare and task.prompt == fields["prompt"] and fields.keys().isdisjoint(_BESIDE_THE_PROMPT)
 
 
 def _refuse_twin(twin: Task | None) -> None:

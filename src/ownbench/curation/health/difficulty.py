@@ -48,7 +48,7 @@ def extremes(panel: Panel, commands: Commands) -> Iterator[Finding | Unchecked]:
     elif left := int((~compared).sum()):
         reason = f'"Solved by all" and "by none" leave out {counted(left, "task")} with trials missing.'
         yield Unchecked(kinds=["solved_by_all", "solved_by_none"], reason=reason)
-    for at in np.flatnonzero(by_all | by_none):
+    for at in np.flatnonzero(by_all | by_none).tolist():
         task, trials = panel.tasks[at], int(np.nansum(panel.attempts[:, at]))
         configs = [name for name, tried in zip(panel.configs, panel.tried[:, at], strict=True) if tried]
         who = f"{trials:,} trials by {panel.witnesses[at]} models"
@@ -80,7 +80,7 @@ def inversions(panel: Panel, commands: Commands) -> Iterator[Finding | Unchecked
     shares = panel.by_model
     is_known = (~np.isnan(shares)).sum(axis=1, keepdims=True) > stats.FEWEST_TASKS
     passed, failed = (shares > 0.5) & is_known, (shares < 0.5) & is_known
-    tested = np.flatnonzero(passed.any(axis=0) & failed.any(axis=0))
+    tested = np.flatnonzero(passed.any(axis=0) & failed.any(axis=0)).tolist()
     if not _has_power(panel, is_known[:, 0], len(tested)):
         reason = (
             "There are too few models or tasks, or the models are too close in strength, "
@@ -121,7 +121,7 @@ def inversions(panel: Panel, commands: Commands) -> Iterator[Finding | Unchecked
 def _has_power(panel: Panel, is_known: Flags, tested: int) -> bool:
     """Whether even a task that just the weakest models pass would stand out among so many."""
     rates = np.sort(panel.rates[is_known].mean(axis=1))
-    splits = ((np.arange(len(rates)) < count) * 1.0 for count in range(1, len(rates)))
+    splits = ((np.arange(len(rates)) < count).astype(float) for count in range(1, len(rates)))
     # The task itself would be left out of the strengths, and would not narrow the gap as it does here.
     return any(inversion_p(rates, passed) * max(tested, 1) <= 2 * stats.ALPHA for passed in splits)
 
