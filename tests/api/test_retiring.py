@@ -165,3 +165,15 @@ def test_the_server_notices_and_offers_guests_only_private_tasks(project, ran):
     assert [turn.task.id for turn in playing.turns(None, guest)] == ["q5"]
     assert voting.task_on_ballot(voting.booth(None, guest).match.ticket).id == "q5"
     assert ownbench.arena().notes == ["Left out: 5 retired tasks."]
+
+
+def test_a_new_task_is_missing_alike_for_those_that_ran_before_and_after_a_rotation(project, server, rotated):
+    project.configure(
+        good=server.config(), late=server.config(temperature=0.1), some=server.config(temperature=0.2)
+    )
+    project.cli("run", "-c", "late")
+    project.cli("run", "-c", "some", "--limit", "2")
+    ownbench.add_task("What is 9 + 9?", answer="18")
+    project.cli("run", "-c", "reference")
+    report = ownbench.report()
+    assert [report[name].missing for name in ("good", "late", "some")] == [1, 1, 0]

@@ -41,7 +41,7 @@ def of_suite(store: Store, runs: Sequence[Run], suite: Suite, only: Sequence[Ent
             columns += [played] if len((played := reader.played(entrant)).counted) else []
             continue
         its_runs = [run for run in runs if entrant.identity in _identities(run)]
-        planned = reader.planned(its_runs)
+        planned = reader.planned([_as_meant(run) for run in its_runs])
         try:
             column = reader.imported(entrant) if last.command == "import" else reader.column(entrant, planned)
         except InputError:
@@ -59,6 +59,11 @@ def of_suite(store: Store, runs: Sequence[Run], suite: Suite, only: Sequence[Ent
     versions = {each: run.suite.version for run in runs if run.attempts for each in _identities(run) & shown}
     sweeps, reviews = _standing_sweeps(runs), revealed_reviews(store)
     return Results(suite, last, columns, earlier, sweeps, reviews, len(set(versions.values())) > 1)
+
+
+def _as_meant(run: Run) -> Run:
+    """A run of the whole suite owes the tasks that were added since."""
+    return replace(run, task_ids=None) if run.skips_only_rotated else run
 
 
 def latest_entrants(runs: Sequence[Run]) -> list[Entrant]:

@@ -88,6 +88,8 @@ class Run(Record, frozen=True, kw_only=True):
     """0 when only grading."""
     task_ids: tuple[str, ...] | None = None
     """`None` is the whole suite."""
+    skips_only_rotated: bool = False
+    """`task_ids` lacks only released and retired tasks, so the run was meant to cover the suite."""
     origin: Origin | None = None
     seed: int | None = None
     """What shuffled the tasks, in a run that goes on only until its two entrants can be told apart."""

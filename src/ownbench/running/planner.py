@@ -21,6 +21,7 @@ from ownbench.running.files import check_files
 from ownbench.running.forecasts import answer_times
 from ownbench.running.sandboxes import check_fit
 from ownbench.store import Store
+from ownbench.suites.statuses import is_asked
 from ownbench.version import VERSION
 
 _SEEDS = 1_000_000
@@ -69,6 +70,9 @@ def manifest(store: Store, order: Order) -> Run:
             series = _probe_series(store, config, series, order.suite.info)
         entrants.append(_entrant(config, run_id if series is None else series))
     is_whole = len(order.tasks) == len(order.suite.tasks) and order.command != "record"
+    is_all_due = order.command == "run" and sum(map(is_asked, order.tasks)) == sum(
+        map(is_asked, order.suite.tasks)
+    )
     seed, doubts = _seed(order, of_this_suite)
     started = datetime.now(UTC)
     return Run(
@@ -81,6 +85,7 @@ def manifest(store: Store, order: Order) -> Run:
         judge=_judge(order, of_this_suite),
         attempts=order.attempts,
         task_ids=None if is_whole else tuple(task.id for task in order.tasks),
+        skips_only_rotated=is_all_due and not is_whole,
         origin=order.origin,
         seed=seed,
         forecasts=answer_times(order.suite.tasks, earlier, started.timestamp()),
