@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check --constraint requirements.lock
+# Most of what the large packages hold is never imported, and compiling it all would double the time.
+INSTALL := $(BIN)/python -m pip install --quiet --quiet --disable-pip-version-check --no-compile \
+	--constraint requirements.lock
 
 DEMO_MODEL := local/HuggingFaceTB/SmolLM2-135M-Instruct
 MODEL := $(DEMO_MODEL)
