@@ -150,6 +150,7 @@ def test_a_dry_run_counts_and_prices_without_a_key_a_request_or_a_store(project,
     project.configure(a=server.config(price={"input": 0, "output": 10}, max_tokens=100, api_key_env="UNSET"))
     estimate = project.json("run", "suite.yaml", "--attempts", 2, "--dry-run")
     assert (estimate["trials"], estimate["estimated_cost_usd"]) == (6, pytest.approx(6 * 100 * 10e-6))
+    assert estimate["configs"][0]["output_tokens"] == 100
     assert not server.requests
     assert not (project.root / ".ownbench").exists()
 

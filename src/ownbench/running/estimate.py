@@ -152,7 +152,10 @@ def _token_price(column: Column) -> Price | None:
 def _reply_tokens(column: Column) -> int:
     if len(earlier := column.counted.tokens[column.counted.has_usage, TOKENS.index("output")]):
         return round(float(earlier.mean()))
-    return _REASONED_REPLY_TOKENS if column.config.effort not in (None, "none") else _PLAIN_REPLY_TOKENS
+    config = column.config
+    guess = _REASONED_REPLY_TOKENS if config.effort not in (None, "none") else _PLAIN_REPLY_TOKENS
+    limits = (task.max_tokens or config.max_tokens or guess for task in column.tasks)
+    return min(guess, max(limits, default=guess))
 
 
 def _trial_costs(task: Task, config: Config, price: Price, output: int) -> tuple[float, float]:
