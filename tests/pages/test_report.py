@@ -34,7 +34,10 @@ def test_the_page_has_the_verdict_and_every_table_of_the_terminal(project):
     page = written(project, "--against", "public.csv")
     terminal = ownbench.report(horizon=True, against="public.csv").page()
 
-    assert " ".join(sections(page)) == "leaderboard cost pairs groups tasks dynamic horizon more manifest"
+    assert (
+        " ".join(sections(page))
+        == "leaderboard cost pairs groups tasks dynamic horizon more manifest checklist"
+    )
     text = words(page)
     assert " ".join(terminal.verdict) in text
     for table in terminal.tables:
@@ -87,7 +90,7 @@ def test_one_configuration_on_one_task_gets_its_score_and_no_empty_section(proje
     import_scores(project, {"only": [0.999]})
     page = written(project)
 
-    assert sections(page) == ["leaderboard", "tasks", "manifest"]
+    assert sections(page) == ["leaderboard", "tasks", "manifest", "checklist"]
     assert "only scores 99.9% (95% interval" in words(page)
     assert " t0 99 " in words(page)
 

@@ -43,8 +43,8 @@ def _harness(column: Column) -> str:
     config = column.config
     if config.harness == IMPORTED:
         return "not known, since the results were imported"
-    version = config.version or (config.harness != "function" and config.harness_version)
-    return " ".join(filter(None, [config.harness, version, config.unboxed and "with no sandbox"]))
+    version = config.version or (None if config.harness == "function" else config.harness_version)
+    return " ".join(filter(None, [config.harness, version, "with no sandbox" if config.unboxed else None]))
 
 
 def _settings(column: Column) -> str:

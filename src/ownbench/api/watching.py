@@ -106,9 +106,10 @@ def stored_suites() -> list[StoredSuite]:
 
 def _edited(project: Project, suite: SuiteInfo) -> int:
     latest = 0
-    for name in (suite.name, Rotation(project).path, *(suite.files or ())):
+    files = (project.root / name for name in (suite.name, *(suite.files or ())))
+    for file in (Rotation(project).path, *files):
         with contextlib.suppress(OSError):
-            latest = max(latest, (project.root / name).stat().st_ctime_ns)
+            latest = max(latest, file.stat().st_ctime_ns)
     return latest
 
 

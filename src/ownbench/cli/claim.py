@@ -39,7 +39,7 @@ def claim(score: str, no_input: bool, form: str, **options: Any) -> None:
     print_document(found, form)
 
 
-def _asked(question: str, kind: click.ParamType) -> Any:
+def _asked(question: str, kind: "click.ParamType[Any]") -> Any:
     def read(typed: str) -> Any:
         return kind.convert(typed, None, None) if typed.strip() else None
 

@@ -2,7 +2,8 @@
 
 import re
 
-_COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
+from ownbench.text import without_colour
+
 _BANNER = re.compile(r"\A(?:.*\n){0,3}?-{4,}\n(?P<settings>(?:[\w ]{1,30}: .*\n){2,20})-{4,}$", re.M)
 _SETTING = re.compile(r"^(?:approval|provider|reasoning effort|session id|workdir):", re.M)
 _LABEL = (
@@ -29,7 +30,7 @@ def without_printout(output: str, *, has_diff: bool) -> str:
             return "\n" if found[0].startswith(" ") else ""
         return found[0]
 
-    output = _COLOUR.sub("", output)
+    output = without_colour(output)
     if (banner := _BANNER.match(output)) and _SETTING.search(banner["settings"]):
         output = output[banner.end() :]
     return _SPENDING.sub(spending, output)

@@ -98,8 +98,9 @@ def _decided(finding: Finding, adjusted: float) -> Finding:
     assert finding.estimate is not None
     assert finding.interval
     low, high = finding.interval
+    is_a_gain = finding.estimate > 0
     finding = replace(finding, adjusted_p_value=adjusted)
-    if adjusted < ALPHA and finding.estimate > 0 and finding.could_miss is None:
+    if adjusted < ALPHA and is_a_gain and finding.could_miss is None:
         return replace(
             finding, status="sign", summary=f"{finding.summary} That is more than chance explains."
         )

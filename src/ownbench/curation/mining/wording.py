@@ -7,7 +7,7 @@ from ownbench.curation.fairness import Name, ungiven
 from ownbench.curation.giveaways import Fix, added_lines
 from ownbench.graders.golden import paths
 from ownbench.sandbox import Change
-from ownbench.text import printable
+from ownbench.text import printable, without_colour
 
 _FEWEST_WORDS = 9
 _FEWEST_WORDS_IF_VAGUE = 20
@@ -70,7 +70,7 @@ _CHANGELOG = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|release.?no
 
 def cleaned(text: str, fix: Fix) -> str:
     """Without links, hashes, people, and whatever quotes the fix or says how it is done."""
-    text = printable(re.sub(r"\x1b\[[\d;]*\w", "", text))
+    text = printable(without_colour(text))
     text = _FENCED.sub(
         lambda block: "" if block[1] in ("diff", "patch") or fix.quoted_in(block[0]) else block[0], text
     )
