@@ -85,6 +85,11 @@ def scan(
     notes = blind_spots(found, n)
     if name and not parts and all(part.name == "prompt" for part in sought):
         notes.append("Only prompts were scanned. If a column holds answers, add --column answer=NAME.")
+    if public := [
+        item.id for item, got in zip(wanted, found, strict=True) if item.is_released and got.flagged
+    ]:
+        mend = "To scan only private tasks, add --filter status=private."
+        notes.append(f"Flagged, but released on purpose: {listed(public)}. {mend}")
     if listing.own_left_out:
         notes.append(f"Left out of the corpus, as the suite's own: {listed(listing.own_left_out)}.")
     return Scan(

@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from ownbench.contamination.scanning import parquet
-from ownbench.contamination.scanning.formats import PARQUET_SIGNATURE, Format, format_from
+from ownbench.contamination.scanning.formats import PARQUET_SIGNATURE, Format, format_from, is_packed
 from ownbench.contamination.scanning.shards import Shard
 from ownbench.contamination.scanning.streams import CHUNK, compression_of
 from ownbench.contamination.scanning.words import words
@@ -103,7 +103,7 @@ def _pieces(whole: Shard, path: Path, n: int) -> Iterator[Shard]:
                 yield whole._replace(size=size, start=before, row_group=number)
                 before += rows
             return
-        if compression_of(head):
+        if compression_of(head) or is_packed(path.name):
             return
         form = format_from(path.name, head)
         if form.kind == "json" or not form.encoding.startswith("utf-8"):

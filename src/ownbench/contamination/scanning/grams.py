@@ -4,7 +4,7 @@ import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import accumulate, count
+from itertools import accumulate, chain, count
 from typing import NamedTuple
 
 from ownbench.contamination.scanning.index import FEWEST_WORDS, WORD_BYTES, Index
@@ -43,7 +43,7 @@ def index_items(items: Sequence[Item], names: Collection[PartName], n: int) -> t
         by_task[identities[number]] += runs
     sharers: Counter[Gram] = Counter()
     for runs in by_task.values():
-        sharers.update(set().union(*runs))
+        sharers.update(set().union(*runs, *(chain(*_ends(run)) for run in runs if run)))
     many = boilerplate_from(len(set(identities)))
     boilerplate = {gram for gram, tasks in sharers.items() if tasks >= many}
     del sharers
@@ -86,14 +86,24 @@ class _Cutter:
         return [text[at : at + width] for at in range(0, len(text) - width + 1, WORD_BYTES)]
 
 
+def _ends(run: list[Gram]) -> tuple[list[Gram], list[Gram]]:
+    """A text's openings and closings, by which an instruction of under n words is known to be shared."""
+    sizes = range(FEWEST_WORDS * WORD_BYTES, len(run[0]), WORD_BYTES)
+    return [run[0][:size] for size in sizes], [run[-1][-size:] for size in sizes]
+
+
 def _without(boilerplate: set[Gram], run: list[Gram], n: int) -> Iterable[Gram]:
     """A shared instruction and the "What" after it are no evidence either, so half must be the task's own.
 
     Where no n-gram has that much, as when tasks differ by one number, those that have the most are kept.
     """
-    if boilerplate.isdisjoint(run):
+    if not run or not boilerplate:
         return run
-    is_own = [True] * (len(run) + n - 1)
+    opening, closing = (max(map(len, boilerplate.intersection(ends)), default=0) for ends in _ends(run))
+    if not opening and not closing and boilerplate.isdisjoint(run):
+        return run
+    length = len(run) + n - 1
+    is_own = [opening // WORD_BYTES <= at < length - closing // WORD_BYTES for at in range(length)]
     for at, gram in enumerate(run):
         if gram in boilerplate:
             is_own[at : at + n] = [False] * n

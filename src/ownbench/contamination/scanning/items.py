@@ -31,6 +31,8 @@ class Item(NamedTuple):
     parts: dict[PartName, Texts]
     files: tuple[str, ...] = ()
     """Hashes of what comes with the prompt, which tell apart tasks that are worded alike."""
+    place: str | None = None
+    is_released: bool = False
 
 
 def item_of(task: Task) -> Item:
@@ -43,11 +45,12 @@ def item_of(task: Task) -> Item:
         diff = read_diff(Path((task.grading.files or {})[written]))
         parts["patch"] = patch_texts(diff.decode(errors="replace"))
     elif scripts := [each for stage in stages if stage.solution for each in stage.solution.folders]:
-        files = (file for folder in scripts for file in sorted(Path(folder).rglob("*")) if file.is_file())
-        contents = (file.read_bytes() for file in files)
+        paths = (path for folder in scripts for path in sorted(Path(folder).rglob("*")) if path.is_file())
+        contents = (path.read_bytes() for path in paths)
         parts["patch"] = Texts(tuple(each.decode(errors="replace") for each in contents if 0 not in each))
     tree = (task.workspace.tree,) if task.workspace else ()
-    return Item(task.id, parts, (*tree, *(file.content for file in task.files)))
+    files = (*tree, *(file.content for file in task.files))
+    return Item(task.id, parts, files, task.place or None, task.released is not None)
 
 
 def patch_texts(diff: str) -> Texts:

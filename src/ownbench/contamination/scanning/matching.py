@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ownbench.contamination.scanning.index import Index
-from ownbench.contamination.scanning.words import Folded, words
+from ownbench.contamination.scanning.words import Folded, ungrouped, words
 from ownbench.text import excerpt, well_formed
 
 BATCH = 1 << 16
@@ -118,8 +118,10 @@ def _shrunk(carried: str) -> str:
     """A few words can be any size, as in a file of blanks or of one letter. This keeps memory bounded."""
     if len(carried) <= BATCH:
         return carried
-    *closed, still_open = words(carried + "x")
-    return " ".join([*(word[:BATCH] for word in closed), still_open[:-1][:BATCH]])
+    plain = ungrouped(carried)
+    *closed, still_open = words(plain[:-2] + "x")
+    # The last two characters may hold a comma that the next chunk shows to be inside a number.
+    return " ".join([*(word[:BATCH] for word in closed), still_open[:-1][:BATCH]]) + plain[-2:]
 
 
 def _longest_run(hits: list[_Hit]) -> tuple[int, int]:

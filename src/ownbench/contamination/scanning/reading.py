@@ -66,9 +66,12 @@ class _Reader:
             file.seek(0)
             if head.startswith(PARQUET_SIGNATURE) or parquet.is_named(self._shard.name or ""):
                 return self._read_parquet(file)
-            if not head and is_packed(self._shard.name or ""):
-                raise InputError("it is empty, which no compressed file is. Copy it again.")
-            return self._read_stream(self._watched(unpacked(file, compression_of(head), self.complain), file))
+            compression = compression_of(head)
+            if not compression and is_packed(self._shard.name or ""):
+                self.complain(
+                    "its name says that it is compressed, but it is not. Copy it again, or rename it."
+                )
+            return self._read_stream(self._watched(unpacked(file, compression, self.complain), file))
 
     def finish(self) -> Partial:
         matcher = self._matcher

@@ -13,7 +13,7 @@ _MOST_ROWS = 50
 
 
 class Match(Part, frozen=True, kw_only=True):
-    """The one document that has the most of a part."""
+    """The one document that has the most of a part. A long one is weighed a piece at a time."""
 
     file: str | None
     document: int
@@ -39,6 +39,8 @@ class Overlap(Part, frozen=True, kw_only=True):
 
 class ScannedItem(Overlap, frozen=True, kw_only=True):
     id: str
+    place: str | None
+    """The task's own file and line."""
     parts: dict[str, Overlap]
 
 
@@ -95,7 +97,7 @@ class Scan(Document, frozen=True, kw_only=True):
 
     def _tables(self) -> list[Table]:
         found = [
-            (item.id, name, part, part.match)
+            (item, name, part, part.match)
             for item in self.items
             for name, part in item.parts.items()
             if part.match
@@ -103,17 +105,18 @@ class Scan(Document, frozen=True, kw_only=True):
         found.sort(key=lambda each: -(each[2].contamination_rate or 0))
         rows = [
             [
-                task,
+                item.id,
                 name,
                 match.place,
                 "yes" if part.flagged else "no",
                 f"{part.matched_grams:,} of {part.total_grams:,}",
                 percent(part.contamination_rate),
             ]
-            for task, name, part, match in found[:_MOST_ROWS]
+            for item, name, part, match in found[:_MOST_ROWS]
         ]
         passages = [
-            f'{task} ({name}): "{excerpt(match.passage, 160)}"' for task, name, _, match in found[:_MOST_ROWS]
+            f'{item.id} ({name}{f", {item.place}" if item.place else ""}): "{excerpt(match.passage, 160)}"'
+            for item, name, _, match in found[:_MOST_ROWS]
         ]
         if len(found) > _MOST_ROWS:
             passages.append(f"--json has {len(found) - _MOST_ROWS:,} more.")

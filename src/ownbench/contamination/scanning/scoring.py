@@ -36,17 +36,18 @@ def scored(
             boilerplate_grams=part.boilerplate_grams,
             match=findings.match(number),
         )
-    return [_summed(item.id, parts, complete) for item, parts in zip(items, by_item, strict=True)]
+    return [_summed(item, parts, complete) for item, parts in zip(items, by_item, strict=True)]
 
 
-def _summed(item_id: str, parts: dict[str, Overlap], complete: bool) -> ScannedItem:
+def _summed(item: Item, parts: dict[str, Overlap], complete: bool) -> ScannedItem:
     total = sum(part.total_grams for part in parts.values())
     matched = sum(part.matched_grams for part in parts.values())
     boilerplate = sum(part.boilerplate_grams for part in parts.values())
     flagged = any(part.flagged for part in parts.values())
     worst = max(parts.values(), key=lambda part: part.contamination_rate or 0, default=None)
     return ScannedItem(
-        id=item_id,
+        id=item.id,
+        place=item.place,
         total_grams=total,
         matched_grams=matched,
         contamination_rate=matched / total if total else None,

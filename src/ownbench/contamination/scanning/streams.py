@@ -20,11 +20,6 @@ _SIGNATURES = {
     "bzip2": rb"BZh[1-9](?:1AY&SY|\x17rE8P)",
     "xz": rb"\xfd7zXZ\x00",
 }
-_OPENERS: dict[str, Callable[[io.BufferedIOBase], io.BufferedIOBase]] = {
-    "gzip": lambda file: gzip.GzipFile(fileobj=file, mode="rb"),
-    "bzip2": bz2.BZ2File,
-    "xz": lzma.LZMAFile,  # type: ignore[dict-item]
-}
 _ZSTD_BITE = 1 << 10
 """The decoder has no limit on its output, and this much input can give 32 MiB."""
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
@@ -55,9 +50,28 @@ def unpacked(file: io.BufferedIOBase, compression: str | None, complain: Complai
 def _pieces(file: io.BufferedIOBase, compression: str | None) -> Iterator[bytes]:
     if compression == "zstd":
         return _zstd_pieces(file)
-    source = _OPENERS[compression](file) if compression else file
+    if compression in ("bzip2", "xz"):
+        return _stream_pieces(file, bz2.BZ2Decompressor if compression == "bzip2" else lzma.LZMADecompressor)
+    source = gzip.GzipFile(fileobj=file, mode="rb") if compression else file
     # `read` would throw away what it had gathered when it met damage.
     return iter(lambda: source.read1(CHUNK), b"")
+
+
+def _stream_pieces(
+    file: io.BufferedIOBase, start: Callable[[], bz2.BZ2Decompressor | lzma.LZMADecompressor]
+) -> Iterator[bytes]:
+    """The library's own readers take a damaged second stream for the end of the file."""
+    stream = start()
+    while data := file.read(CHUNK):
+        # Zeros may pad a stream that has ended.
+        while data := data.lstrip(b"\0") if stream.eof else data:
+            stream = start() if stream.eof else stream
+            yield stream.decompress(data, CHUNK)
+            while not stream.eof and not stream.needs_input:
+                yield stream.decompress(b"", CHUNK)
+            data = stream.unused_data
+    if not stream.eof:
+        raise EOFError
 
 
 def _zstd_pieces(file: io.BufferedIOBase) -> Iterator[bytes]:

@@ -51,13 +51,13 @@ _ASCII = bytes(ord(_FOLDING[point] or "\0") for point in range(128)).ljust(256)
 _ASCII_DROPPED = bytes(point for point in range(128) if not _FOLDING[point])
 
 
-def _ungrouped(text: str) -> str:
+def ungrouped(text: str) -> str:
     """1,000 is one word. The length is kept, and with it every position."""
     return _GROUPING_COMMA.sub("'", text)
 
 
 def words(text: str) -> list[str]:
-    plain = _ungrouped(text)
+    plain = ungrouped(text)
     if plain.isascii():
         return plain.encode().translate(_ASCII, _ASCII_DROPPED).decode().split()
     return plain.translate(_FOLDING).split()
@@ -107,7 +107,7 @@ class Folded:
     """A text's words as positions, with no Python object for each."""
 
     def __init__(self, text: str) -> None:
-        self._text = _ungrouped(text)
+        self._text = ungrouped(text)
         self._lengths: NDArray[np.uint8] | None = None
         self._codes: NDArray[np.uint8] | NDArray[np.uint32]
         if text.isascii():
