@@ -134,7 +134,7 @@ def test_a_patch_is_sought_by_what_it_adds():
 
 
 def test_a_golden_tasks_fix_is_found_and_the_code_before_it_is_not(project, repository):
-    before = "def total(prices, tax, discount):\n    net = sum(prices) - discount\n    return int(net * (1 + tax))\n"
+    before = "def total(items, tax, off):\n    net = sum(items) - off\n    return int(net * (1 + tax))\n"
     after = before.replace("int(", "round(")
     commit = repository.commit({"shop.py": before})
     lines = before.splitlines()

@@ -50,7 +50,7 @@ def scan(
     """Find which items share runs of `n` words with a corpus.
 
     `items` are a suite's path, tasks as dictionaries, or strings. `corpus` is one path, several `Path`s, or
-    strings, which are documents; one that looks like a path is refused. `documents` takes any strings as text.
+    strings, which are documents; one that looks like a path is refused. `documents` takes any strings.
     """
     project = Project.find()
     n, threshold = convert(_Length, n, "n", ""), convert(_Threshold, threshold, "threshold", "")

@@ -16,7 +16,7 @@ _NOT_JSON = "this is not valid JSON, or is cut short. Mend it, or copy it again.
 
 
 class Fields:
-    """Which values to read: all, or those under some keys. A dot leads inward, and lists are passed through."""
+    """Which values to read: all, or those under some keys. A dot leads inward, through lists too."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names

@@ -1,4 +1,4 @@
-"""From a corpus file's bytes to text, a chunk at a time. Unlike a suite, it is never held or refused whole."""
+"""From a corpus file's bytes to text, a chunk at a time. It is never held or refused whole."""
 
 import bz2
 import codecs

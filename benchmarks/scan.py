@@ -1,0 +1,138 @@
+"""How fast a contamination scan reads JSONL, beside a plain Python scan and lm-eval's decontamination.
+
+The suite is GSM8K's test set, questions and answers. The corpus is made of words drawn from its training
+set, in documents of 50 to 800 words, with ten test questions planted. Every scanner must find those ten.
+"""
+
+import argparse
+import gzip
+import json
+import random
+import shutil
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from measuring import measure
+
+GSM8K = Path(__file__).resolve().parents[2] / "shared" / "data" / "gsm8k"
+PLANTED = range(0, 1000, 100)
+PEER_MB = 10
+"""The peers are too slow for the whole corpus."""
+RUSSIAN = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопярстувшжыз")
+
+PEER = """
+import json, sys
+{setup}
+index = {{}}
+for number, line in enumerate(open(sys.argv[1], encoding="utf-8")):
+    for text in json.loads(line).values():
+        for gram in grams(text):
+            index.setdefault(gram, set()).add(number)
+found = set()
+for line in open(sys.argv[2], encoding="utf-8"):
+    for gram in index.keys() & grams(json.loads(line)["text"]):
+        found |= index[gram]
+print(json.dumps(sorted(found)))
+"""
+PLAIN = """
+import string
+table = str.maketrans("", "", string.punctuation)
+def grams(text):
+    words = text.lower().translate(table).split()
+    return zip(*(words[at:] for at in range(13)))
+"""
+# Its own normalising and n-grams. Its full pipeline also writes every n-gram to disk and sorts them.
+LM_EVAL = """
+from lm_eval.decontamination.janitor import Janitor, word_ngrams
+janitor = Janitor()
+def grams(text):
+    return word_ngrams(janitor.normalize_string(text), 13)
+"""
+
+
+def rows(name: str) -> list[dict[str, str]]:
+    return [json.loads(line) for line in (GSM8K / name).read_text(encoding="utf-8").splitlines()]
+
+
+def write_corpus(path: Path, megabytes: int, script: str) -> None:
+    """In a process of its own, since a child's peak of memory starts at its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(_write_corpus, path, megabytes, script).result()
+
+
+def _write_corpus(path: Path, megabytes: int, script: str) -> None:
+    rng = random.Random(0)
+    words = [word for row in rows("train.jsonl") for word in " ".join(row.values()).split() if word.isascii()]
+    blank = "" if script == "Chinese" else " "
+    if script == "accented":
+        words = [word.replace("'", "’").replace("er", "ér") for word in words]
+    elif script == "Russian":
+        words = [word.lower().translate(RUSSIAN) for word in words]
+    elif script == "Chinese":
+        words = ["".join(chr(0x4E00 + rng.randrange(3000)) for _ in range(2)) for _ in range(20_000)]
+    texts = (blank.join(rng.choices(words, k=rng.randint(50, 800))) for _ in range(4000))
+    lines = [
+        json.dumps({"source": "web", "text": text}, ensure_ascii=False).encode() + b"\n" for text in texts
+    ]
+    questions = rows("test.jsonl")
+    with path.open("wb") as file:
+        for number in PLANTED:
+            while file.tell() < (number + 100) * megabytes * 1000:
+                file.write(rng.choice(lines))
+            file.write(json.dumps({"text": questions[number]["question"]}).encode() + b"\n")
+
+
+def show(name: str, megabytes: int, command: list[str], folder: Path) -> None:
+    taken = measure(command, folder)
+    # lm-eval prints a warning first.
+    found = json.loads(taken.stdout.splitlines()[-1] if "-c" in command else taken.stdout)
+    if isinstance(found, dict):
+        found = [number for number, item in enumerate(found["items"]) if item["parts"]["prompt"]["flagged"]]
+    if not set(PLANTED) <= set(found):
+        raise SystemExit(f"{name} missed a planted question")
+    speed = f"{megabytes / taken.cpu_seconds:.1f}"
+    cells = (name, f"{megabytes:,} MB", f"{taken.cpu_seconds:.1f} s", speed, f"{taken.peak_mib:.0f} MiB")
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=int, nargs="+", default=[0, 100, 1000], help="sizes of JSONL")
+    parser.add_argument("--others", type=int, default=100, help="MB of gzip and non-ASCII text; 0 skips them")
+    parser.add_argument("--lm-eval", metavar="PYTHON", help="an interpreter that has lm-eval")
+    parser.add_argument("--no-peers", action="store_true")
+    options = parser.parse_args()
+    suite = str(GSM8K / "test.jsonl")
+    scan = [sys.executable, "-m", "ownbench", "contamination", "scan", "--json", suite]
+    print("| | Corpus | CPU | MB for each CPU-second | Largest process |\n|---|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        corpus, packed = folder / "corpus.jsonl", folder / "corpus.jsonl.gz"
+        for megabytes in options.megabytes:
+            write_corpus(corpus, megabytes, "ASCII")
+            show("ownbench", megabytes, [*scan, str(corpus)], folder)
+        if options.others:
+            write_corpus(corpus, options.others, "ASCII")
+            with corpus.open("rb") as source, gzip.open(packed, "wb", compresslevel=1) as target:
+                shutil.copyfileobj(source, target)
+            show("ownbench, gzip", options.others, [*scan, str(packed)], folder)
+            for script in ("accented", "Russian", "Chinese"):
+                write_corpus(corpus, options.others, script)
+                show(f"ownbench, {script}", options.others, [*scan, str(corpus)], folder)
+        if options.no_peers:
+            return
+        write_corpus(corpus, PEER_MB, "ASCII")
+        for name, python, setup in (
+            ("Plain Python", sys.executable, PLAIN),
+            ("lm-eval", options.lm_eval, LM_EVAL),
+        ):
+            if python:
+                show(name, PEER_MB, [python, "-c", PEER.format(setup=setup), suite, str(corpus)], folder)
+            else:
+                print("lm-eval is skipped. Name an interpreter that has it with --lm-eval.", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()
