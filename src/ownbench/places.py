@@ -1,7 +1,9 @@
-"""Where ownbench keeps what belongs to no one project."""
+"""Paths as users give them, and where ownbench keeps what belongs to no one project."""
 
 import os
 from pathlib import Path
+
+PathLike = str | os.PathLike[str]
 
 
 def cache_path() -> Path:

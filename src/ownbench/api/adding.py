@@ -10,7 +10,6 @@ from typing import Any
 
 from ownbench.analysis import TrialDetail, look_up
 from ownbench.analysis.hindsight import about_overdue
-from ownbench.api.curating import PathLike
 from ownbench.curation import adding
 from ownbench.curation.adding import TaskEdit
 from ownbench.curation.duplicates import near_duplicates
@@ -18,6 +17,7 @@ from ownbench.curation.editing.places import Destination, destination, holder_of
 from ownbench.curation.editing.task_file import TaskFile, taking_turns
 from ownbench.curation.task_fields import key_fields, red_team_fields, shown_fields, written_answer
 from ownbench.errors import InputError, suggestion
+from ownbench.places import PathLike
 from ownbench.records import Positive, SuiteInfo, Task
 from ownbench.store import open_store
 from ownbench.suites import Project, values_of

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from ownbench.errors import InputError
 from ownbench.exchange.promptfoo_tests import ImportedSuite, holds_promptfoo_tests, import_promptfoo_tests
+from ownbench.places import PathLike
 from ownbench.suites import Project
 from ownbench.suites.project import expanded
 
 TESTS_FORMAT = "promptfoo-tests"
 
 
-def import_tests(path: str | os.PathLike[str], *, out: str | os.PathLike[str] | None = None) -> ImportedSuite:
+def import_tests(path: PathLike, *, out: PathLike | None = None) -> ImportedSuite:
     """Write a promptfoo configuration's tests, or a file of its tests, as a task file in evals/tasks/.
 
     A file that holds something else is never overwritten.

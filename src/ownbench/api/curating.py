@@ -17,6 +17,7 @@ from ownbench.curation.mining.github import GitHub
 from ownbench.curation.mining.history import parse_since
 from ownbench.errors import InputError
 from ownbench.graders import Tools
+from ownbench.places import PathLike
 from ownbench.providers import ClientPool
 from ownbench.records import Amount, Config, Count, Reading
 from ownbench.sandbox import SandboxError, Workspaces, source
@@ -24,8 +25,6 @@ from ownbench.suites import Configs, Project, Unreadable, load_suite, select
 from ownbench.suites.project import expanded
 from ownbench.terminal.curation import CheckProgress, MiningProgress
 from ownbench.validation import as_data, convert
-
-PathLike = str | os.PathLike[str]
 
 
 def mine(

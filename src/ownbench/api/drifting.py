@@ -10,10 +10,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from ownbench import analysis
-from ownbench.api.curating import PathLike
 from ownbench.curation.drift import Drift
 from ownbench.curation.drift.requests import USUAL
 from ownbench.errors import InputError, suggestion
+from ownbench.places import PathLike
 from ownbench.records import Natural, Reading
 from ownbench.store import open_store
 from ownbench.suites import Project, load_suite

@@ -16,6 +16,7 @@ from ownbench.errors import InputError
 from ownbench.exchange import Export
 from ownbench.exchange.importing import Import, import_paths
 from ownbench.exchange.protocol import Skipped
+from ownbench.places import PathLike
 from ownbench.records import Reading, Run, Suite
 from ownbench.store import Store, open_store
 from ownbench.suites import Project, Rotation, load_suite, select
@@ -26,7 +27,7 @@ from ownbench.validation import as_data
 
 
 def import_results(
-    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    paths: PathLike | Iterable[PathLike],
     *,
     suite: str | None = None,
     config: str | None = None,
@@ -81,7 +82,7 @@ def export(
     suite: SuiteName = None,
     *,
     format: str | None = None,
-    out: str | os.PathLike[str] | None = None,
+    out: PathLike | None = None,
     run: str | None = None,
     filters: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,

@@ -13,12 +13,13 @@ from ownbench.api.candidates import candidate, never_run
 from ownbench.api.reading import SuiteName, refuse_own_files, stored_runs
 from ownbench.errors import InputError, suggestion
 from ownbench.exchange import gate_files
+from ownbench.places import PathLike
 from ownbench.records import Run
 from ownbench.store import Store, open_store
 from ownbench.suites import Configs, Project, Rotation
 from ownbench.suites.project import expanded, is_there
 
-File = str | os.PathLike[str] | None
+File = PathLike | None
 
 _NOTHING_TO_CHECK = (
     "there is nothing to check. Give --baseline or a limit such as --min-score, or mark tasks must_pass."

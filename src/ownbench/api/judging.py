@@ -1,13 +1,13 @@
 """A judge model's marks in a round, and how far raters agree."""
 
 import contextlib
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ownbench.api.blocking import wait_for
 from ownbench.errors import InputError
+from ownbench.places import PathLike
 from ownbench.records import Amount
 from ownbench.review import judging, rounds
 from ownbench.review.judging import Judging
@@ -55,7 +55,7 @@ def round_agreement(round: str | None = None) -> RoundAgreement:
 
 
 def label_agreement(
-    file: str | os.PathLike[str],
+    file: PathLike,
     *,
     humans: str | Sequence[str] = (),
     judges: str | Sequence[str] = (),

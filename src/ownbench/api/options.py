@@ -11,6 +11,7 @@ from ownbench.api.origins import origin_of
 from ownbench.errors import InputError, suggestion
 from ownbench.functions import UserFunction
 from ownbench.harnesses import HARNESSES
+from ownbench.places import PathLike
 from ownbench.records import Amount, Config, Count, Natural, Origin, Reading, Suite, digest
 from ownbench.running import Order
 from ownbench.stats import FEWEST_TASKS
@@ -20,7 +21,7 @@ from ownbench.suites.sweep_checks import check_sweep
 from ownbench.text import excerpt
 from ownbench.validation import as_data, convert
 
-SuiteLike = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
+SuiteLike = PathLike | Iterable[Mapping[str, Any]]
 """A file, a folder, or tasks as dictionaries."""
 ConfigLike = str | Mapping[str, Any] | Callable[..., Any]
 """A name, PROVIDER/MODEL, a configuration's keys, or a function of the prompt."""

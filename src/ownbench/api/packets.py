@@ -9,6 +9,7 @@ from ownbench.analysis.parts import Document, Page, Part, Table
 from ownbench.api import marking, task_files
 from ownbench.api.reading import refuse_own_files
 from ownbench.errors import InputError
+from ownbench.places import PathLike
 from ownbench.review import rounds
 from ownbench.review.blinding import views
 from ownbench.review.forms import Fate, Forms
@@ -75,9 +76,7 @@ class ImportedScores(Document, frozen=True, kw_only=True):
         )
 
 
-def export_packet(
-    round: str | None = None, *, out: str | os.PathLike[str], reviewer: str | None = None
-) -> Packet:
+def export_packet(round: str | None = None, *, out: PathLike, reviewer: str | None = None) -> Packet:
     """Write one HTML file in which a round is scored offline. With no `reviewer`, each picks their name."""
     from ownbench.pages import render
 
@@ -118,7 +117,7 @@ def with_packet(made: RoundStatus, out: str) -> RoundStatus:
     return replace(made, notes=[*made.notes, packet.summary, *packet.notes])
 
 
-def import_scores(*files: str | os.PathLike[str], round: str | None = None) -> ImportedScores:
+def import_scores(*files: PathLike, round: str | None = None) -> ImportedScores:
     """Take in the files that a packet downloaded, or tables of scores. If one is bad, none is taken."""
     imported = []
     with open_store(Project.find().store) as store:

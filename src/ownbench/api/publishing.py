@@ -14,12 +14,13 @@ from ownbench.errors import InputError
 from ownbench.pages import render
 from ownbench.pages.charts import charts_of
 from ownbench.pages.drawing import SIGNATURE
+from ownbench.places import PathLike
 from ownbench.store import open_store
 from ownbench.suites import Configs, Project, Rotation
 from ownbench.suites.project import expanded, is_there
 from ownbench.writing import drafting
 
-File = str | os.PathLike[str] | None
+File = PathLike | None
 
 _SIGNED_WITHIN = 1024
 

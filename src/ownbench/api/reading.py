@@ -9,11 +9,12 @@ from ownbench import analysis
 from ownbench.analysis import Report, Results, RunDetail, TaskDetail, TrialDetail, TrialLine
 from ownbench.api.report_options import ReportOptions, View, view_of
 from ownbench.errors import InputError
+from ownbench.places import PathLike
 from ownbench.records import Run, SuiteInfo, path_digest
 from ownbench.store import Store, open_store
 from ownbench.suites import Configs, Project, Rotation, suite_sources
 
-SuiteName = str | os.PathLike[str] | None
+SuiteName = PathLike | None
 
 
 def report(suite: SuiteName = None, *, run: str | None = None, **options: Unpack[ReportOptions]) -> Report:

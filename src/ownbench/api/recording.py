@@ -1,6 +1,5 @@
 """Handing in an attempt that was made by hand."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from ownbench.api.blocking import wait_for
 from ownbench.api.options import SuiteLike, grade_order
 from ownbench.api.running import carry_out_in
 from ownbench.errors import InputError, suggestion
+from ownbench.places import PathLike
 from ownbench.records import ByHand, Config, Reading, Transcript
 from ownbench.running import with_handed_in
 from ownbench.store import open_store
@@ -21,7 +21,7 @@ from ownbench.validation import build
 def record(
     task: str,
     config: str,
-    diff: str | os.PathLike[str],
+    diff: PathLike,
     *,
     suite: SuiteLike | None = None,
     message: str = "",

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from ownbench.api.curating import PathLike
 from ownbench.curation.redaction import Redaction
+from ownbench.places import PathLike
 from ownbench.records import Natural
 from ownbench.suites import Project
 from ownbench.suites.project import expanded

@@ -9,11 +9,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ownbench.api.curating import PathLike
 from ownbench.api.last_reading import last_run, reading_after
 from ownbench.curation.releasing import Release
 from ownbench.curation.releasing.releaser import Releaser
 from ownbench.errors import InputError
+from ownbench.places import PathLike
 from ownbench.records import Natural, Run
 from ownbench.store import open_store
 from ownbench.suites import Project, load_suite

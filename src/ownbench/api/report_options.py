@@ -1,6 +1,5 @@
 """The options of a report, as they are given and once they are checked."""
 
-import os
 from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from ownbench import analysis
 from ownbench.analysis.public_board import PublicBoard
 from ownbench.errors import InputError, suggestion
+from ownbench.places import PathLike
 from ownbench.suites.statuses import read_include
 
 
@@ -43,7 +43,7 @@ class ReportOptions(TypedDict, total=False):
     points: str
     strength: float | None
     horizon: bool
-    against: str | os.PathLike[str] | None
+    against: PathLike | None
     columns: Mapping[str, str] | None
     matches: Mapping[str, str] | None
 

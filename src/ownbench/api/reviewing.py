@@ -1,7 +1,6 @@
 """Blind rounds, from the sample to the reveal."""
 
 import functools
-import os
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from ownbench import stats
 from ownbench.api.reading import SuiteName, stored_results
 from ownbench.errors import InputError
+from ownbench.places import PathLike
 from ownbench.records import Round, Rubric, Task
 from ownbench.records.review import USUAL_GAP
 from ownbench.review import disputes, progress, rounds, rubrics, sampling, unblinding
@@ -34,7 +34,7 @@ def new_round(
     configs: str | Sequence[str] = (),
     filters: str | Sequence[str] = (),
     seed: int | None = None,
-    rubric: str | os.PathLike[str] | None = None,
+    rubric: PathLike | None = None,
     gap: float = USUAL_GAP,
     host: str = USUAL_HOST,
     port: int = USUAL_PORT,

@@ -10,7 +10,6 @@ from typing import Annotated, Any, cast, get_args
 import msgspec
 
 from ownbench.analysis.formats import listed
-from ownbench.api.curating import PathLike
 from ownbench.contamination.scanning.corpus import Listing, document_shards, file_shards
 from ownbench.contamination.scanning.findings import Findings
 from ownbench.contamination.scanning.grams import index_items
@@ -19,6 +18,7 @@ from ownbench.contamination.scanning.result import Scan, Unread
 from ownbench.contamination.scanning.scoring import blind_spots, scored
 from ownbench.contamination.scanning.workers import cores, scan_shards
 from ownbench.errors import InputError, suggestion
+from ownbench.places import PathLike
 from ownbench.records import Count, Reading
 from ownbench.suites import Project, load_suite, make_suite, select
 from ownbench.suites.project import expanded, is_there

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import Exit, budget_option, json_option, judge_option, suite_argument
 
 
@@ -15,11 +16,10 @@ def audit(suite: str | None, as_json: bool, **options: Any) -> None:
 
     A finding flags the trial and names the step, and changes no score. The exit status is 1 if there is one.
     """
-    from ownbench import api
     from ownbench.terminal.reports import print_audit
     from ownbench.terminal.screen import print_json
 
-    found = api.audit(suite, **options)
+    found = ownbench.audit(suite, **options)
     (print_json if as_json else print_audit)(found)
     if found.flagged or found.missing:
         raise click.exceptions.Exit(Exit.FAILED if found.flagged else Exit.INCOMPLETE)

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import (
     Exit,
     filter_option,
@@ -26,11 +27,10 @@ def check(as_json: bool, **arguments: Any) -> None:
     The known solution must pass and doing nothing must fail, every time. A prompt must hold no fix, and
     every new name that its tests need. The exit status is 1 if a task has a problem.
     """
-    from ownbench import api
     from ownbench.terminal.curation import print_check
     from ownbench.terminal.screen import print_json
 
-    found = api.check(**arguments)
+    found = ownbench.check(**arguments)
     (print_json if as_json else print_check)(found)
     if not found.ok:
         raise click.exceptions.Exit(Exit.FAILED)

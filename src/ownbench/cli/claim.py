@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import page_options, print_document
 
 
@@ -26,16 +27,15 @@ def claim(score: str, no_input: bool, form: str, **options: Any) -> None:
 
     SCORE is written as 74.4%, 0.744 or 372/500. On a terminal, it asks for what the options leave open.
     """
-    from ownbench import api
 
-    found = api.claim(score, **options)
+    found = ownbench.claim(score, **options)
     if not no_input and form == "text" and sys.stdin.isatty() and sys.stdout.isatty():
         click.echo("Answer from the announcement. Press Enter where it does not say.", err=True)
         if found.tasks is None:
             options["tasks"] = _asked("How many tasks?", click.IntRange(1))
         for each in found.checklist:
             options[each.key] = each.answer or _asked(each.question, click.STRING)
-        found = api.claim(score, **options)
+        found = ownbench.claim(score, **options)
     print_document(found, form)
 
 

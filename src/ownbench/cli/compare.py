@@ -1,5 +1,6 @@
 import click
 
+import ownbench
 from ownbench.cli.shared import by_option, include_option, page_options, print_document, suite_argument
 
 
@@ -16,6 +17,5 @@ def compare(a: str, b: str, suite: str | None, by: str, include: tuple[str, ...]
     A and B are names. NAME@RUN is one as it was in an earlier run, and NAME@previous as it was before its
     last change. SUITE is the one last run unless named.
     """
-    from ownbench import api
 
-    print_document(api.compare(a, b, suite, by=by, include=include), form)
+    print_document(ownbench.compare(a, b, suite, by=by, include=include), form)

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import filter_option, json_option, reading_options, run_option, suite_argument
 
 
@@ -29,7 +30,6 @@ def export(form: str | None, as_json: bool, **arguments: Any) -> None:
 
     SUITE is the one last run or imported unless named.
     """
-    from ownbench import api
     from ownbench.exchange import FORMATS, format_named
     from ownbench.terminal.screen import Screen, print_json
     from ownbench.text import counted
@@ -38,7 +38,7 @@ def export(form: str | None, as_json: bool, **arguments: Any) -> None:
     trials_as_json = as_json and format_named(form, out and Path(out)) in ("jsonl", "csv", "json")
     if as_json and form == "yaml" and not out:
         raise click.UsageError("The log and --json would both go to stdout. Add --out.")
-    done = api.export(format="json" if trials_as_json else form, **arguments)
+    done = ownbench.export(format="json" if trials_as_json else form, **arguments)
     if as_json and not trials_as_json:
         print_json(done)
     screen = Screen(stderr=True)

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import Exit, page_options, print_document, suite_argument
 
 
@@ -33,11 +34,10 @@ def gate(suite: str | None, configs: tuple[str, ...], form: str, **options: Any)
     It exits 1 on a regression that is more than noise, a broken limit or a failed must_pass task, and 3 when
     it cannot tell, as when the trials predate the files on disk. SUITE is the one last run unless named.
     """
-    from ownbench import api
 
     if len(configs) > 1:
         raise click.UsageError("A gate checks one configuration. Call it once for each.")
-    result = api.gate(suite, *configs, **options)
+    result = ownbench.gate(suite, *configs, **options)
     print_document(result, form)
     if not result.passed:
         raise click.exceptions.Exit(Exit.FAILED if result.status == "fail" else Exit.INCOMPLETE)

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import finish, grading_options, json_option, suite_argument
 
 
@@ -16,6 +17,5 @@ def grade(suite: str | None, as_json: bool, **options: Any) -> None:
     The models under test are asked nothing. SUITE is the one last run unless named, and is read with the
     options that it last ran with.
     """
-    from ownbench import api
 
-    finish(api.grade(suite, **options), as_json)
+    finish(ownbench.grade(suite, **options), as_json)

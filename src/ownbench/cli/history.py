@@ -1,5 +1,6 @@
 import click
 
+import ownbench
 from ownbench.cli.shared import page_options, print_document, suite_argument
 
 
@@ -12,6 +13,5 @@ def history(suite: str | None, configs: tuple[str, ...], form: str) -> None:
 
     There is a line for each run that brought new trials or grades. SUITE is the one last run unless named.
     """
-    from ownbench import api
 
-    print_document(api.history(suite, configs), form)
+    print_document(ownbench.history(suite, configs), form)

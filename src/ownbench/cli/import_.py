@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import page_options, pairs, print_document
 
 
@@ -29,7 +30,6 @@ def import_(paths: tuple[str, ...], form: str, out: str | None, **arguments: Any
     A table has the columns config, task and score. Importing twice adds nothing, and a bad file imports
     nothing. A promptfoo configuration, or a file of its tests, becomes a task file instead.
     """
-    from ownbench import api
     from ownbench.api.converting import are_tests
     from ownbench.text import printable
 
@@ -38,10 +38,10 @@ def import_(paths: tuple[str, ...], form: str, out: str | None, **arguments: Any
             raise click.UsageError(
                 "--out is for promptfoo tests. If these are, add --format promptfoo-tests."
             )
-        print_document(api.import_results(paths, **arguments), form)
+        print_document(ownbench.import_results(paths, **arguments), form)
         return
     if any(value for name, value in arguments.items() if name != "format"):
         raise click.UsageError("These are tests and not results, so only --out applies.")
-    print_document(suite := api.import_tests(paths[0], out=out), form)
+    print_document(suite := ownbench.import_tests(paths[0], out=out), form)
     if form != "json" and (configs := printable(suite.configs_as_yaml())):
         click.echo(f"\n```yaml\n{configs}```" if form == "markdown" else f"\n{configs.rstrip()}")

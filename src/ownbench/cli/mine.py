@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import Exit, budget_option, json_option, repeats_option, sandbox_option
 
 
@@ -26,11 +27,10 @@ def mine(as_json: bool, setup: tuple[str, ...], **arguments: Any) -> None:
 
     REPO is a path or a URL. It needs no key, resumes, and never writes over a file.
     """
-    from ownbench import api
     from ownbench.terminal.curation import print_mining
     from ownbench.terminal.screen import print_json
 
-    mining = api.mine(setup=setup or None, **arguments)
+    mining = ownbench.mine(setup=setup or None, **arguments)
     if as_json:
         print_json(mining)
     else:

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import judge_option, page_options, print_document, reading_options, suite_argument
 
 
@@ -31,6 +32,5 @@ def plan(
     SUITE is the one last run or imported, or else evals/tasks. Earlier results are used where there are
     any. Nothing is sent, and no key is needed.
     """
-    from ownbench import api
 
-    print_document(api.plan(suite, configs + models, **options), form)
+    print_document(ownbench.plan(suite, configs + models, **options), form)

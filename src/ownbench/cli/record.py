@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import Exit, json_option, judge_option, sandbox_option
 
 
@@ -36,11 +37,10 @@ def record(as_json: bool, **arguments: Any) -> None:
 
     To make the diff, new files included: git add -A && git diff --cached --binary BASE_COMMIT
     """
-    from ownbench import api
     from ownbench.terminal.details import as_document, print_grades
     from ownbench.terminal.screen import print_json
 
-    detail = api.record(**arguments)
+    detail = ownbench.record(**arguments)
     if as_json:
         print_json(as_document(detail))
     else:

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import (
     by_option,
     filter_option,
@@ -74,17 +75,18 @@ def report(
     It has every configuration that has run on SUITE, which is the one last run unless named. A DATE is
     2025-06-30, 2025-06, 2025 or "30 days".
     """
-    from ownbench import api
     from ownbench.api.publishing import overview
 
     def print_report() -> None:
-        found = overview(suite, public=True, **options).report if public else api.report(suite, **options)
+        found = (
+            overview(suite, public=True, **options).report if public else ownbench.report(suite, **options)
+        )
         print_document(found, form)
 
     if html is None and charts is None:
         print_report()
         return
-    written = api.publish(suite, html=html, charts=charts, public=public, **options)
+    written = ownbench.publish(suite, html=html, charts=charts, public=public, **options)
     if form != "text":
         print_report()
     for path in written:

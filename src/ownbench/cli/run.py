@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import (
     filter_option,
     finish,
@@ -85,7 +86,6 @@ def run(
     SUITE is a file or a folder, and evals/tasks unless named. With no -c or -m, every configuration in
     ownbench.yaml runs. Running again resumes, and pays only for what is new.
     """
-    from ownbench import api
     from ownbench.terminal.reports import print_estimate
     from ownbench.terminal.screen import print_json
 
@@ -94,6 +94,6 @@ def run(
         for key, value in settings.items()
     }
     if dry_run:
-        (print_json if as_json else print_estimate)(api.estimate(suite, configs + models, **options))
+        (print_json if as_json else print_estimate)(ownbench.estimate(suite, configs + models, **options))
     else:
-        finish(api.run(suite, configs + models, **options), as_json)
+        finish(ownbench.run(suite, configs + models, **options), as_json)

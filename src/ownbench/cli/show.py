@@ -1,5 +1,6 @@
 import click
 
+import ownbench
 from ownbench.cli.shared import json_option
 
 
@@ -11,15 +12,14 @@ def show(wanted: str | None, as_json: bool) -> None:
 
     The start of a run's or a trial's id is enough, and "last" is the last run. With no ID, list the runs.
     """
-    from ownbench import api
     from ownbench.terminal.details import as_document, print_detail, print_runs
     from ownbench.terminal.screen import print_json
 
     if wanted is None and as_json:
-        print_json({"runs": api.runs()})
+        print_json({"runs": ownbench.runs()})
     elif wanted is None:
-        print_runs(api.runs())
+        print_runs(ownbench.runs())
     elif as_json:
-        print_json(as_document(api.show(wanted)))
+        print_json(as_document(ownbench.show(wanted)))
     else:
-        print_detail(api.show(wanted))
+        print_detail(ownbench.show(wanted))

@@ -1,4 +1,7 @@
-"""Statistics as pure functions on arrays. The task is the unit throughout."""
+"""Statistics as pure functions on arrays. The task is the unit throughout.
+
+`scipy.special` takes a third of a second to load, so modules import `scipy`, which loads it on first use.
+"""
 
 from ownbench.stats.flip_bound import sign_flip_bound
 from ownbench.stats.horizon import success_curve, time_horizons

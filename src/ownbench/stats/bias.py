@@ -1,8 +1,8 @@
 """What a judge's excess over people goes with."""
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from ownbench.stats.agreement import Coefficient
 from ownbench.stats.intervals import Floats
@@ -33,5 +33,7 @@ def effect(
     without_each = np.linalg.solve(grams, moments[..., None])[:, 0, 0]
     jackknife = (len(groups) - 1) * np.mean((without_each - fitted[0]) ** 2)
     scatter = max(((excess - design @ fitted) ** 2).sum() / (len(excess) - width), step**2 / 12)
-    margin = stdtrit(len(groups) - 1, 0.975) * np.sqrt(max(jackknife, scatter * np.linalg.inv(gram)[0, 0]))
+    margin = scipy.special.stdtrit(len(groups) - 1, 0.975) * np.sqrt(
+        max(jackknife, scatter * np.linalg.inv(gram)[0, 0])
+    )
     return Coefficient(float(fitted[0]), (float(fitted[0] - margin), float(fitted[0] + margin)))

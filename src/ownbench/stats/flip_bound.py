@@ -1,7 +1,7 @@
 """A ceiling on the sign-flip test's p-value, for when there are too many pairs to flip."""
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from ownbench.stats.intervals import Floats
 from ownbench.stats.sign_flips import ROUNDING
@@ -15,4 +15,4 @@ def sign_flip_bound(differences: Floats, points: Floats) -> float:
     terms = np.where(np.abs(differences) < ROUNDING, 0.0, differences) * points
     if not (spread := np.sqrt((terms**2).sum())):
         return 1.0
-    return min(1.0, float(2 * _BENTKUS_DZINDZALIEVA * ndtr(-abs(terms.sum()) / spread)))
+    return min(1.0, float(2 * _BENTKUS_DZINDZALIEVA * scipy.special.ndtr(-abs(terms.sum()) / spread)))

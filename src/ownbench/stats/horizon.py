@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from ownbench.stats.intervals import Floats
 
@@ -54,8 +54,8 @@ def time_horizons(minutes: Floats, rates: Floats, targets: Sequence[float], seed
 
     crossings = []
     for target in targets:
-        found = (logit(target) - curve.level) / curve.slope
-        drawn = (logit(target) - levels) / np.minimum(slopes, _FLAT)
+        found = (scipy.special.logit(target) - curve.level) / curve.slope
+        drawn = (scipy.special.logit(target) - levels) / np.minimum(slopes, _FLAT)
         # A resample with no falling curve has no horizon, so it counts against both ends.
         low = np.quantile(np.where(slopes < _FLAT, drawn, -np.inf), 0.025, method="lower")
         high = np.quantile(np.where(slopes < _FLAT, drawn, np.inf), 0.975, method="higher")
@@ -83,10 +83,10 @@ def _fit(lengths: Floats, shares: Floats, passed: Floats) -> tuple[Floats, Float
     """Newton's method on every row at once. A row has each length's share of the tasks, and of passes."""
     centre = lengths.mean()
     x = lengths - centre
-    levels, slopes = logit(passed.sum(axis=1)), np.zeros(len(shares))
+    levels, slopes = scipy.special.logit(passed.sum(axis=1)), np.zeros(len(shares))
     moving = np.arange(len(shares))
     for _ in range(200):
-        chances = expit(levels[moving, None] + slopes[moving, None] * x)
+        chances = scipy.special.expit(levels[moving, None] + slopes[moving, None] * x)
         excess, weights = shares[moving] * chances - passed[moving], shares[moving] * chances * (1 - chances)
         total = weights.sum(axis=1)
         middle = (weights * x).sum(axis=1) / total

@@ -1,8 +1,8 @@
 """A score and its 95% interval, from one mean for each task."""
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import betaincinv
 
 Floats = NDArray[np.float64]
 Interval = tuple[float, float]
@@ -22,8 +22,8 @@ def beta_interval(scores: Floats, points: Floats) -> Interval:
 def count_interval(score: float, tasks: int) -> Interval:
     """`beta_interval` on pass/fail tasks, from the totals alone."""
     passed, failed = score * tasks, (1 - score) * tasks
-    low = betaincinv(passed, failed + 1, _TAIL) if passed else 0
-    high = betaincinv(passed + 1, failed, 1 - _TAIL) if failed else 1
+    low = scipy.special.betaincinv(passed, failed + 1, _TAIL) if passed else 0
+    high = scipy.special.betaincinv(passed + 1, failed, 1 - _TAIL) if failed else 1
     return float(low), float(high)
 
 
@@ -37,7 +37,7 @@ def _lower_bound(scores: Floats, points: Floats) -> float:
         return 0.0
     variance = (shares**2 * (scores - mean) ** 2).sum() / (1 + (shares**2).sum())
     strength = mean * (1 - mean) / variance - 1
-    return float(betaincinv(mean * strength, (1 - mean) * strength, _TAIL))
+    return float(scipy.special.betaincinv(mean * strength, (1 - mean) * strength, _TAIL))
 
 
 def bootstrap_interval(scores: Floats, points: Floats, seed: int = 0, resamples: int = 2000) -> Interval:

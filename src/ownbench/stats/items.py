@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtrc, logit
+import scipy
 
 from ownbench.stats.intervals import Floats
 
@@ -42,7 +42,7 @@ def inversion_p(rates: Floats, passed: Floats, choices: int = 0) -> float:
     It is the exact conditional test of the Rasch model, in which the task's difficulty cancels. On a task
     with choices it adds the chance that the task is beyond them all, and that these guessed right.
     """
-    strengths = logit(rates)
+    strengths = scipy.special.logit(rates)
     steps = np.rint((strengths - strengths.min()) / _STEP).astype(int)
     count, observed = int(passed.sum()), int(steps[passed > 0].sum())
     ways = np.zeros((count + 1, int(np.sort(steps)[::-1][:count].sum()) + 1))
@@ -71,5 +71,5 @@ def consensus(agreeing: Floats, for_key: Floats, voters: int, coincidence: float
         return float(np.log(np.maximum(trusted / ((1 - trusted) * coincidence), 1)).sum())
 
     guess = coincidence / (1 + coincidence)
-    by_guessing = min(1.0, float(bdtrc(len(agreeing) - 1, voters, guess)) / coincidence)
+    by_guessing = min(1.0, float(scipy.special.bdtrc(len(agreeing) - 1, voters, guess)) / coincidence)
     return Consensus(by_guessing, coincidence * float(np.exp(min(weight(agreeing) - weight(for_key), 50))))

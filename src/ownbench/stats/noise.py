@@ -1,7 +1,7 @@
 """How far apart two runs of the same thing fall."""
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from ownbench.stats.intervals import Floats
 from ownbench.stats.paired import ALPHA
@@ -17,4 +17,4 @@ def repeat_noise(variances: Floats, attempts: Floats, weights: Floats) -> float 
     if not repeated.any():
         return None
     known = np.where(repeated, variances, variances[repeated].mean())
-    return float(-ndtri(ALPHA / 2) * np.sqrt((weights**2 * known / attempts).sum()))
+    return float(-scipy.special.ndtri(ALPHA / 2) * np.sqrt((weights**2 * known / attempts).sum()))

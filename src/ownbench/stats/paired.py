@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+import scipy
 
 from ownbench.stats.intervals import Floats, Interval, weighted_mean
 from ownbench.stats.sign_flips import ROUNDING, sign_flip
@@ -81,5 +81,5 @@ def _pseudo_task(
     mean = (weights * differences).sum() / size
     squares = (weights**2 * (differences - mean) ** 2).sum() + 2 * count * (gap**2 + mean**2)
     error = np.sqrt(squares / (size * (size - 1)))
-    reach = -ndtri(alpha / 2) * error
-    return (float(mean - reach), float(mean + reach)), float(2 * ndtr(-abs(mean) / error))
+    reach = -scipy.special.ndtri(alpha / 2) * error
+    return (float(mean - reach), float(mean + reach)), float(2 * scipy.special.ndtr(-abs(mean) / error))

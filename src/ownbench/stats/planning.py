@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+import scipy
 
 from ownbench.stats.intervals import Floats
 from ownbench.stats.paired import ALPHA, FEWEST_TASKS, FEWEST_TO_FLIP
@@ -53,7 +53,9 @@ def detectable_gap(variation: Variation, tasks: float, attempts: float, evenness
         return None
     if variation.graded:  # flipping signs is as keen as a t-test
         variance = variation.at(attempts)
-        gap = float(stdtrit(size - 1, [1 - ALPHA / 2, POWER]).sum() * math.sqrt(variance / size))
+        gap = float(
+            scipy.special.stdtrit(size - 1, [1 - ALPHA / 2, POWER]).sum() * math.sqrt(variance / size)
+        )
     else:
         gap = _pass_fail_gap(variation, size, attempts)
     return gap if 0 < gap <= 1 else None
@@ -107,7 +109,7 @@ def _pass_fail_gap(variation: Variation, size: float, attempts: float) -> float:
     on itself, and is found by iteration from below.
     """
     pseudo = 1 if attempts == 1 or not variation.within else 0.5
-    to_reject, to_detect = float(-ndtri(ALPHA / 2)), float(ndtri(POWER))
+    to_reject, to_detect = float(-scipy.special.ndtri(ALPHA / 2)), float(scipy.special.ndtri(POWER))
     gap = 0.0
     for _ in range(_STEPS):
         share = min(gap, 0.5)

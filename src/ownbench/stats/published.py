@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from scipy.special import ndtri
+import scipy
 
 from ownbench.stats.intervals import Interval
 from ownbench.stats.paired import ALPHA
 
-_Z = float(-ndtri(ALPHA / 2))
+_Z = float(-scipy.special.ndtri(ALPHA / 2))
 
 
 class Disagreement(NamedTuple):

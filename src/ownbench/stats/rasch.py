@@ -9,8 +9,8 @@ them, and the fit is not biased by tasks that only two or three configurations r
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from ownbench.stats.intervals import Floats, Interval
 
@@ -152,7 +152,7 @@ def _abilities(wins: Floats, start: Floats) -> Floats:
     """Newton's method, with each step held to one logit so that it cannot overshoot."""
     games, abilities = wins + wins.swapaxes(1, 2), np.tile(start, (len(wins), 1))
     for _ in range(100):
-        chances = expit(_gaps(abilities))
+        chances = scipy.special.expit(_gaps(abilities))
         weights = games * chances * chances.swapaxes(1, 2)
         # Adding 1 throughout pins the mean, which the likelihood leaves free.
         curvature = np.eye(len(start)) * (weights.sum(axis=2, keepdims=True) + 1e-10) - weights + 1
@@ -171,7 +171,11 @@ def _flattening(abilities: Floats, sums: _Sums) -> Floats:
     squares, of each pair's gap on their shared tasks against their gap in ability.
     """
     own = np.divide(sums.scores, sums.shared, out=np.full_like(sums.scores, 0.5), where=sums.shared > 0)
-    logits, middle, gaps = logit(own.clip(1e-12, 1 - 1e-12)), (own + own.swapaxes(1, 2)) / 2, _gaps(abilities)
+    logits, middle, gaps = (
+        scipy.special.logit(own.clip(1e-12, 1 - 1e-12)),
+        (own + own.swapaxes(1, 2)) / 2,
+        _gaps(abilities),
+    )
     weighted = sums.shared * middle * (1 - middle) * gaps
     seen = (weighted * (logits - logits.swapaxes(1, 2))).sum(axis=(1, 2))
     return np.asarray((seen / ((weighted * gaps).sum(axis=(1, 2)) + 1e-12)).clip(0.01, 1))
@@ -186,5 +190,5 @@ def _scores(logits: Floats, sums: _Sums, ends: Floats) -> Floats:
     shares = sums.offered / sums.offered.sum(axis=1, keepdims=True)
     shift = np.zeros(len(logits))
     for step in 32 * 0.5 ** np.arange(36):
-        shift += step * np.sign(target - (shares * expit(logits + shift[:, None])).sum(axis=1))
-    return np.asarray(expit(logits + shift[:, None]))
+        shift += step * np.sign(target - (shares * scipy.special.expit(logits + shift[:, None])).sum(axis=1))
+    return np.asarray(scipy.special.expit(logits + shift[:, None]))

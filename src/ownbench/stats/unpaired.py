@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+import scipy
 
 from ownbench.stats.intervals import Floats, Interval
 from ownbench.stats.paired import ALPHA
@@ -31,9 +31,11 @@ def unpaired(first: Floats, second: Floats, *, signed: bool = False) -> Unpaired
     variances = np.array([one.var(ddof=1), other.var(ddof=1)]) / sizes
     freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
     centre, error = one.mean() - other.mean(), np.sqrt(variances.sum())
-    reach = stdtrit(freedom, 1 - ALPHA / 2) * error
+    reach = scipy.special.stdtrit(freedom, 1 - ALPHA / 2) * error
     difference = float(first.mean() - second.mean())
     low, high = min(float(centre - reach), difference), max(float(centre + reach), difference)
     # The added tasks pull a small group further, which can turn a gap round. That is no evidence.
-    p_value = float(2 * stdtr(freedom, -abs(centre) / error)) if centre * difference > 0 else 1.0
+    p_value = (
+        float(2 * scipy.special.stdtr(freedom, -abs(centre) / error)) if centre * difference > 0 else 1.0
+    )
     return Unpaired(difference, (max(-widest, low), min(widest, high)), p_value)

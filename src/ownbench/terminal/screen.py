@@ -104,5 +104,4 @@ class Screen:
 
 def print_json(value: object) -> None:
     """In ASCII, so that no reply can steer the terminal."""
-    json.dump(msgspec.to_builtins(value), sys.stdout, indent=2)
-    sys.stdout.write("\n")
+    sys.stdout.write(json.dumps(msgspec.to_builtins(value), indent=2) + "\n")

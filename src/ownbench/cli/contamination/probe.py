@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import Exit, grading_options, page_options, print_document, suite_argument
 
 
@@ -41,7 +42,6 @@ def probe(
     The tasks go to the provider, as in a run. The exit status is 1 if there is a sign, and 3 if results are
     missing or no probe could run. No result shows that a suite has not leaked.
     """
-    from ownbench import api
     from ownbench.terminal.reports import print_estimate
     from ownbench.terminal.screen import print_json
 
@@ -49,10 +49,10 @@ def probe(
     if len(named) > 1:
         raise click.UsageError("Probe one configuration at a time.")
     if dry_run:
-        estimate = api.estimate_probe(suite, *named, **options)
+        estimate = ownbench.estimate_probe(suite, *named, **options)
         (print_json if form == "json" else print_estimate)(estimate)
         return
-    found = api.probe(suite, *named, **options)
+    found = ownbench.probe(suite, *named, **options)
     print_document(found, form)
     if found.signs or not found.complete:
         raise click.exceptions.Exit(Exit.FAILED if found.signs else Exit.INCOMPLETE)

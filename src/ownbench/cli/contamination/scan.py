@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import Exit, filter_option, page_options, print_document, reading_options
 
 
@@ -41,10 +42,9 @@ def scan(suite: str, corpus: tuple[Path, ...], fail_if_flagged: bool, form: str,
     CORPUS is files or folders of text, JSONL, JSON or Parquet, which may be compressed. The exit status is 3
     if some of it could not be read.
     """
-    from ownbench import api
 
     try:
-        result = api.scan(suite, corpus, **options)
+        result = ownbench.scan(suite, corpus, **options)
     except KeyboardInterrupt:
         click.echo("Interrupted. A scan keeps nothing, so the next one starts afresh.", err=True)
         raise click.exceptions.Exit(Exit.INTERRUPTED) from None

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import page_options, pairs, print_document
 
 
@@ -20,11 +21,10 @@ def agreement(source: str | None, form: str, **options: Any) -> None:
     For a round, which is the last unless given, it also measures the judge's bias. FILE is a table with a
     row for each item and a column for each rater. What the options leave open is guessed, and it says how.
     """
-    from ownbench import api
 
     if source and not source.isalnum():  # a round's id has no dot or slash
-        print_document(api.label_agreement(source, **options), form)
+        print_document(ownbench.label_agreement(source, **options), form)
     elif any(options.values()):
         raise click.UsageError("--human, --judge, --scale and --same are for a table. Name its file.")
     else:
-        print_document(api.round_agreement(source), form)
+        print_document(ownbench.round_agreement(source), form)

@@ -1,5 +1,6 @@
 import click
 
+import ownbench
 from ownbench.cli.shared import page_options, print_document, suite_argument
 
 
@@ -11,6 +12,5 @@ def arena(suite: str | None, form: str) -> None:
 
     People vote in `ownbench serve`. SUITE is the one last run unless named.
     """
-    from ownbench import api
 
-    print_document(api.arena(suite), form)
+    print_document(ownbench.arena(suite), form)

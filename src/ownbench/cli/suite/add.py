@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import grader_value, page_options, pairs, print_document
 
 column_option = click.option(
@@ -45,12 +46,11 @@ def add(form: str, text: str | None, prompt: str | None, **arguments: Any) -> No
 
     A PROMPT of - is read from standard input. All else in the task file stays as it was.
     """
-    from ownbench import api
 
     if text is not None and prompt is not None:
         raise click.UsageError("Give the prompt once, with quotes around it.")
     prompt = prompt if text is None else text
-    print_document(api.add_task(_piped() if prompt == "-" else prompt, **arguments), form)
+    print_document(ownbench.add_task(_piped() if prompt == "-" else prompt, **arguments), form)
 
 
 def _piped() -> str:

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import page_options, print_document
 from ownbench.cli.suite.add import column_option, dry_run_option
 
@@ -30,6 +31,5 @@ def answer(form: str, **arguments: Any) -> None:
     With several ANSWERs any one is right, so put quotes around one of several words. `ownbench grade`
     then grades the stored replies.
     """
-    from ownbench import api
 
-    print_document(api.answer_task(**arguments), form)
+    print_document(ownbench.answer_task(**arguments), form)

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import Exit, page_options, print_document, reading_options, suite_argument
 
 
@@ -16,9 +17,8 @@ def audit(suite: str | None, strict: bool, form: str, **reading: Any) -> None:
     It reads the tasks and the stored results, asks no model and changes nothing. SUITE is the one last run
     unless named. To have a judge read agents' trials for cheating, use "ownbench audit".
     """
-    from ownbench import api
 
-    found = api.audit_suite(suite, **reading)
+    found = ownbench.audit_suite(suite, **reading)
     print_document(found, form)
     if strict and found.findings:
         raise click.exceptions.Exit(Exit.FAILED)

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import Exit, page_options, pairs, print_document
 
 
@@ -30,9 +31,8 @@ def drift(form: str, fail_on_drift: bool, **arguments: Any) -> None:
     LOGS are text files with a query to a line, tables, JSON, chat requests, or folders of them, gzipped or
     not. It compares wording, not meaning, and needs no key or network.
     """
-    from ownbench import api
 
-    found = api.drift(**arguments)
+    found = ownbench.drift(**arguments)
     print_document(found, form)
     if fail_on_drift and found.drifted is not False:
         raise click.exceptions.Exit(Exit.FAILED if found.drifted else Exit.INCOMPLETE)

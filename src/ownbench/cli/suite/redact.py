@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import Exit, json_option
 
 
@@ -30,11 +31,10 @@ def redact(as_json: bool, **arguments: Any) -> None:
     IMAGES are image files, PDFs, folders of them, or suites, whose tasks' files are meant. Originals are
     never altered. The exit status is 3 if a sheet has no room for a decoy.
     """
-    from ownbench import api
     from ownbench.terminal.redaction import print_redaction
     from ownbench.terminal.screen import print_json
 
-    redaction = api.redact(**arguments)
+    redaction = ownbench.redact(**arguments)
     (print_json if as_json else print_redaction)(redaction)
     if not redaction.complete:
         raise click.exceptions.Exit(Exit.INCOMPLETE)

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import page_options, print_document, reading_options, suite_argument
 
 if TYPE_CHECKING:
@@ -33,7 +34,6 @@ def release(suite: str | None, dry_run: bool, yes: bool, form: str, **options: A
     It shows a preview, and changes nothing until you confirm that or give --yes. SUITE is evals/tasks,
     or with none the one last run. A table is read as in its last run.
     """
-    from ownbench import api
 
     def agreed(preview: "Release") -> bool:
         print_document(preview, form)
@@ -41,7 +41,7 @@ def release(suite: str | None, dry_run: bool, yes: bool, form: str, **options: A
         return True
 
     asks = not (dry_run or yes) and form == "text" and sys.stdin.isatty()
-    made = api.release(suite, confirm=agreed if asks else yes and not dry_run, **options)
+    made = ownbench.release(suite, confirm=agreed if asks else yes and not dry_run, **options)
     if asks:
         click.echo("\n".join(made.page().verdict))
         return

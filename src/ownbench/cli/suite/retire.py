@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import filter_option, page_options, print_document, reading_options
 
 
@@ -20,6 +21,5 @@ def retire(form: str, **arguments: Any) -> None:
     Name them by ID or with --filter. Runs stop paying for them, and their old results stay readable. No
     task file is edited: the date and the reason go in ownbench-rotation.yaml, which belongs in git.
     """
-    from ownbench import api
 
-    print_document(api.retire(**arguments), form)
+    print_document(ownbench.retire(**arguments), form)

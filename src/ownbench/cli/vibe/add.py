@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import json_option
 
 
@@ -23,10 +24,9 @@ def add(verdict: str, what: tuple[str, ...], as_json: bool, **options: Any) -> N
     \b
     ownbench vibe add bad "said the tests passed, and had not run them" -c sonnet -b false-claim
     """
-    from ownbench import api
     from ownbench.terminal.screen import Screen, print_json
 
-    line = api.add_vibe(" ".join(what), good=verdict == "good", **options)
+    line = ownbench.add_vibe(" ".join(what), good=verdict == "good", **options)
     if as_json:
         print_json(line)
     else:

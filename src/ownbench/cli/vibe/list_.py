@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+import ownbench
 from ownbench.cli.shared import page_options, print_document
 
 
@@ -20,6 +21,5 @@ def list_(form: str, **filters: Any) -> None:
 
     The first two weeks of use of each configuration are counted apart.
     """
-    from ownbench import api
 
-    print_document(api.vibes(**filters), form)
+    print_document(ownbench.vibes(**filters), form)

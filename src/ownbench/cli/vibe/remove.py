@@ -1,5 +1,6 @@
 import click
 
+import ownbench
 from ownbench.cli.shared import json_option
 
 
@@ -8,10 +9,9 @@ from ownbench.cli.shared import json_option
 @json_option
 def remove(line_id: str | None, as_json: bool) -> None:
     """Take back a line: the one written last, unless its id is given."""
-    from ownbench import api
     from ownbench.terminal.screen import Screen, print_json
 
-    line = api.remove_vibe(line_id)
+    line = ownbench.remove_vibe(line_id)
     if as_json:
         print_json(line)
     else:

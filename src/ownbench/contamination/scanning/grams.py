@@ -38,7 +38,7 @@ def index_items(items: Sequence[Item], names: Collection[PartName], n: int) -> t
     ]
     # Duplicates count once, or they would hide each other.
     identities = [(*map(cutter.packed, item.parts["prompt"].own), *item.files) for item in items]
-    by_task = defaultdict(list)
+    by_task: defaultdict[object, list[list[Gram]]] = defaultdict(list)
     for number, _, runs in parts:
         by_task[identities[number]] += runs
     sharers: Counter[Gram] = Counter()

@@ -32,6 +32,7 @@ _NOT_FOR_GRADING = {
     "suites",
     "harnesses",
     "writing.py",
+    "__init__.pyi",
 }
 _ALWAYS_NEEDED = ("aiohttp", "msgspec", "regex")
 _ALSO_NEEDED = {
@@ -129,6 +130,7 @@ def _bundle() -> bytes:
         and "__pycache__" not in file.parts
         and file.relative_to(package).parts[0] not in _NOT_FOR_GRADING
     }
+    files["ownbench/__init__.py"] = b""  # the public API is not shipped
     files["__main__.py"] = Path(verifier.__file__).read_bytes()
     files["LICENSE"] = (distribution("ownbench").read_text("licenses/LICENSE") or "MIT").encode()
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
