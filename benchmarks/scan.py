@@ -99,8 +99,7 @@ def show(name: str, megabytes: int, command: list[str], folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=int, nargs="+", default=[0, 100, 1000], help="sizes of JSONL")
-    parser.add_argument("--others", type=int, default=100, help="MB of gzip and non-ASCII text; 0 skips them")
+    parser.add_argument("--megabytes", type=int, nargs="+", default=[0, 100, 1000], help="0 is the start-up")
     parser.add_argument("--lm-eval", metavar="PYTHON", help="an interpreter that has lm-eval")
     parser.add_argument("--no-peers", action="store_true")
     options = parser.parse_args()
@@ -113,14 +112,14 @@ def main() -> None:
         for megabytes in options.megabytes:
             write_corpus(corpus, megabytes, "ASCII")
             show("ownbench", megabytes, [*scan, str(corpus)], folder)
-        if options.others:
-            write_corpus(corpus, options.others, "ASCII")
+            if not megabytes:
+                continue
             with corpus.open("rb") as source, gzip.open(packed, "wb", compresslevel=1) as target:
                 shutil.copyfileobj(source, target)
-            show("ownbench, gzip", options.others, [*scan, str(packed)], folder)
+            show("ownbench, gzip", megabytes, [*scan, str(packed)], folder)
             for script in ("accented", "Russian", "Chinese"):
-                write_corpus(corpus, options.others, script)
-                show(f"ownbench, {script}", options.others, [*scan, str(corpus)], folder)
+                write_corpus(corpus, megabytes, script)
+                show(f"ownbench, {script}", megabytes, [*scan, str(corpus)], folder)
         if options.no_peers:
             return
         write_corpus(corpus, PEER_MB, "ASCII")
