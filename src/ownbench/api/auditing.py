@@ -6,17 +6,13 @@ from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any
 
-from msgspec.structs import replace
-
-from ownbench.api.reading import SuiteName, stored_results, stored_runs
+from ownbench.api.last_reading import last_run, reading_after
+from ownbench.api.reading import SuiteName, stored_results
 from ownbench.curation.health import SuiteAudit, audit_tasks
 from ownbench.curation.health.actions import Commands
-from ownbench.errors import InputError
-from ownbench.records import Reading
 from ownbench.store import Store, open_store
 from ownbench.suites import Project, load_suite
 from ownbench.suites.project import expanded, is_there
-from ownbench.validation import as_data
 
 
 def audit_suite(
@@ -33,20 +29,22 @@ def audit_suite(
     """
     project = Project.find()
     with open_store(project.store) as store:
-        results = stored_results(project, store, suite) if _was_run(project, store, suite) else None
-        if results:
-            path, last = project.root / results.suite.info.name, results.suite.info.reading
+        last = last_run(project, store, suite)
+        results = stored_results(project, store, suite) if last else None
+        if last:
+            path = project.root / last.suite.name
         else:
-            path, last = project.default_suite if suite is None else expanded(os.fspath(suite)), Reading()
-        given = {"columns": as_data(columns), "template": template, "grader": as_data(grader)}
-        reading = replace(last, **{key: value for key, value in given.items() if value})
+            path = project.default_suite if suite is None else expanded(os.fspath(suite))
+        reading = reading_after(last, columns, template, grader)
         if results and (
             results.run.command == "import" or not results.suite.info.files or not is_there(path)
         ):
             tasks, commands = results.suite, Commands(results.suite.info.name, has_files=False)
         else:
             tasks = load_suite(project, path, reading)
-            commands = Commands(os.path.relpath(path), True, reading, is_remembered=reading == last)
+            commands = Commands(
+                os.path.relpath(path), True, reading, is_remembered=reading == reading_after(last)
+            )
         if results:
             commands = commands._replace(shadowed=_ids_run_since(store, results.suite.info.name))
         return audit_tasks(project, store, tasks, results, commands, datetime.now(UTC).date())
@@ -56,12 +54,3 @@ def _ids_run_since(store: Store, suite: str) -> set[str]:
     later = takewhile(lambda run: run.suite.name != suite, reversed(store.runs.graded()))
     last_runs = {run.suite.name: run for run in reversed([*later])}
     return {task.id for run in last_runs.values() for task in store.runs.suite(run).tasks}
-
-
-def _was_run(project: Project, store: Store, suite: SuiteName) -> bool:
-    try:
-        return bool(stored_runs(project, store, suite))
-    except InputError:
-        if suite is not None and store.runs.graded() and not is_there(expanded(os.fspath(suite))):
-            raise  # it names the suites that there are
-        return False

@@ -4,21 +4,21 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from ownbench import analysis
+from ownbench.api.last_reading import last_run, reading_after
 from ownbench.curation.drift import Drift
 from ownbench.curation.drift.requests import USUAL
 from ownbench.errors import InputError, suggestion
 from ownbench.places import PathLike
-from ownbench.records import Natural, Reading
+from ownbench.records import Natural
 from ownbench.store import open_store
 from ownbench.suites import Project, load_suite
 from ownbench.suites.fields import ALIASES, KEYS
-from ownbench.suites.project import expanded
+from ownbench.suites.project import expanded, is_there
 from ownbench.validation import convert
 
 
@@ -52,7 +52,9 @@ def drift(
     reader = LogReader(of_log, *analysis.period(since, until))
     if draft := expanded(os.fspath(out)) if out else None:
         check_draft_path(draft, path)
-    loaded = load_suite(project, path, _reading(project, path, of_suite))
+    with open_store(project.store) as store:
+        last = last_run(project, store, path.absolute()) if is_there(path) else None
+    loaded = load_suite(project, path, reading_after(last, of_suite))
     if not (tasks := [task for task in loaded.tasks if task.status in ("private", "pending")]):
         raise InputError("every task is released or retired. Add some: ownbench suite add", loaded.info.name)
 
@@ -89,11 +91,3 @@ def _divided(columns: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]
         raise InputError(f'there is no field "{field}". {suggestion(field, [*USUAL, *KEYS])}', "--column")
     of_log = {field: name for field, name in columns.items() if field in USUAL}
     return of_log, {field: name for field, name in columns.items() if field not in of_log}
-
-
-def _reading(project: Project, suite: Path, columns: dict[str, str]) -> Reading:
-    """As in its last run."""
-    with open_store(project.store) as store:
-        infos = [run.suite for run in store.runs.graded() if run.suite.name == project.name_of(suite)]
-    last = infos[-1].reading if infos else Reading()
-    return replace(last, columns=columns) if columns else last

@@ -27,9 +27,9 @@ def last_run(project: Project, store: Store, named: SuiteName) -> Run | None:
 
 def reading_after(
     last: Run | None,
-    columns: Mapping[str, str] | None,
-    template: str | None,
-    grader: str | Mapping[str, Any] | None,
+    columns: Mapping[str, str] | None = None,
+    template: str | None = None,
+    grader: str | Mapping[str, Any] | None = None,
 ) -> Reading:
     """That of the run, but for what is given."""
     given = {"columns": as_data(columns), "template": template, "grader": as_data(grader)}
