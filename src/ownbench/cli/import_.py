@@ -3,21 +3,14 @@ from typing import Any
 import click
 
 import ownbench
-from ownbench.cli.shared import page_options, pairs, print_document
+from ownbench.cli.shared import column_option, page_options, print_document
 
 
 @click.command("import")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path())
 @click.option("--suite", metavar="NAME", help="The suite to gather the results in.")
 @click.option("-c", "--config", metavar="NAME", help="The configuration's name, for a file that holds one.")
-@click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    metavar="FIELD=COLUMN",
-    callback=pairs,
-    help="Map a column, as in score=reward.",
-)
+@column_option(help="Map a column, as in score=reward.")
 @click.option(
     "--metric", metavar="NAME", help="The scorer, metric or filter to take, where a log has several."
 )

@@ -3,20 +3,20 @@ from typing import Any
 import click
 
 import ownbench
-from ownbench.cli.shared import judge_option, page_options, print_document, reading_options, suite_argument
+from ownbench.cli.shared import (
+    judge_option,
+    model_option,
+    page_options,
+    print_document,
+    reading_options,
+    suite_argument,
+)
 
 
 @click.command()
 @suite_argument
 @click.option("-c", "--config", "configs", multiple=True, metavar="NAME", help="A configuration to plan for.")
-@click.option(
-    "-m",
-    "--model",
-    "models",
-    multiple=True,
-    metavar="PROVIDER/MODEL",
-    help="A model, with the default settings.",
-)
+@model_option
 @click.option("--attempts", type=int, metavar="N", help="Attempts at each task.  [default: as so far]")
 @click.option("--tasks", type=int, metavar="N", help="Plan for this many tasks. No suite is needed.")
 @click.option("--gap", type=float, metavar="POINTS", help="The gap to detect, of 100: 10 is 65% against 55%.")

@@ -5,6 +5,7 @@ import click
 import ownbench
 from ownbench.cli.shared import (
     by_option,
+    column_option,
     filter_option,
     include_option,
     page_options,
@@ -47,14 +48,7 @@ def _matches(context: click.Context, option: click.Parameter, given: tuple[str, 
 @click.option("--strength", type=float, metavar="S", help="Of dynamic points, 0 to under 1.  [default: 0.5]")
 @click.option("--horizon", is_flag=True, help="Add the 50% and 80% time horizons, from human_minutes.")
 @click.option("--against", type=click.Path(), metavar="FILE", help="A public leaderboard, as a table.")
-@click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    metavar="FIELD=COLUMN",
-    callback=pairs,
-    help="Map that table's name, score or rank, as in score=Coding.",
-)
+@column_option(help="Map that table's name, score or rank, as in score=Coding.")
 @click.option(
     "--match",
     "matches",

@@ -9,6 +9,7 @@ from ownbench.cli.shared import (
     grading_options,
     include_option,
     json_option,
+    model_option,
     pairs,
     structured,
     suite_argument,
@@ -31,14 +32,7 @@ def _factors(context: click.Context, option: click.Parameter, given: tuple[str, 
     metavar="NAME",
     help="A configuration from ownbench.yaml, or a baseline: reference, nothing.",
 )
-@click.option(
-    "-m",
-    "--model",
-    "models",
-    multiple=True,
-    metavar="PROVIDER/MODEL",
-    help="A model, with the default settings.",
-)
+@model_option
 @click.option(
     "--set",
     "settings",

@@ -71,15 +71,21 @@ repeats_option = click.option(
     "--repeats", type=int, default=2, show_default=True, metavar="N", help="Runs that must agree."
 )
 
+model_option = click.option(
+    "-m",
+    "--model",
+    "models",
+    multiple=True,
+    metavar="PROVIDER/MODEL",
+    help="A model, with the default settings.",
+)
+column_option = functools.partial(
+    click.option, "--column", "columns", multiple=True, metavar="FIELD=COLUMN", callback=pairs
+)
+"""Each command gives its own `help`."""
+
 _READING_OPTIONS = (
-    click.option(
-        "--column",
-        "columns",
-        multiple=True,
-        metavar="FIELD=COLUMN",
-        callback=pairs,
-        help="Map a column, as in prompt=Body.",
-    ),
+    column_option(help="Map a column, as in prompt=Body."),
     click.option(
         "--template", metavar="TEXT", help="Build each prompt from columns, as in '{context} {question}'."
     ),

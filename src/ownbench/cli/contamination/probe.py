@@ -3,20 +3,20 @@ from typing import Any
 import click
 
 import ownbench
-from ownbench.cli.shared import Exit, grading_options, page_options, print_document, suite_argument
+from ownbench.cli.shared import (
+    Exit,
+    grading_options,
+    model_option,
+    page_options,
+    print_document,
+    suite_argument,
+)
 
 
 @click.command()
 @suite_argument
 @click.option("-c", "--config", "configs", multiple=True, metavar="NAME", help="The configuration to probe.")
-@click.option(
-    "-m",
-    "--model",
-    "models",
-    multiple=True,
-    metavar="PROVIDER/MODEL",
-    help="A model, with the default settings.",
-)
+@model_option
 @click.option("--cutoff", metavar="DATE", help="The end of its training data, as 2025-03 or 2025-03-31.")
 @click.option(
     "--canary", "canaries", multiple=True, metavar="TEXT", help="A published line that holds a GUID."

@@ -4,15 +4,10 @@ from typing import Any
 import click
 
 import ownbench
-from ownbench.cli.shared import grader_value, page_options, pairs, print_document
+from ownbench.cli.shared import column_option, grader_value, page_options, print_document
 
-column_option = click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    metavar="FIELD=COLUMN",
-    callback=pairs,
-    help="Map a column, as in prompt=Body.  [default: as in the suite's last run]",
+remembered_column_option = column_option(
+    help="Map a column, as in prompt=Body.  [default: as in the suite's last run]"
 )
 dry_run_option = click.option("--dry-run", is_flag=True, help="Check it, and write nothing.")
 
@@ -38,7 +33,7 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Check it, and wri
 @click.option("--tag", "tags", multiple=True, metavar="NAME")
 @click.option("--points", type=float, metavar="N")
 @click.option("--notes", metavar="TEXT", help="For people. No model sees it.")
-@column_option
+@remembered_column_option
 @dry_run_option
 @page_options
 def add(form: str, text: str | None, prompt: str | None, **arguments: Any) -> None:

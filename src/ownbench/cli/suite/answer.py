@@ -5,7 +5,7 @@ import click
 
 import ownbench
 from ownbench.cli.shared import page_options, print_document
-from ownbench.cli.suite.add import column_option, dry_run_option
+from ownbench.cli.suite.add import dry_run_option, remembered_column_option
 
 
 class _TakingNegativeNumbers(click.Command):
@@ -22,7 +22,7 @@ class _TakingNegativeNumbers(click.Command):
 @click.argument("answer", nargs=-1, required=True)
 @click.option("--suite", type=click.Path(), help="[default: the one last run, then evals/tasks]")
 @click.option("--replace", is_flag=True, help="Correct an answer that is already there.")
-@column_option
+@remembered_column_option
 @dry_run_option
 @page_options
 def answer(form: str, **arguments: Any) -> None:

@@ -4,20 +4,13 @@ from typing import Any
 import click
 
 import ownbench
-from ownbench.cli.shared import Exit, page_options, pairs, print_document
+from ownbench.cli.shared import Exit, column_option, page_options, print_document
 
 
 @click.command()
 @click.argument("logs", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--suite", type=click.Path(), help="The tasks to compare.  [default: evals/tasks]")
-@click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    metavar="FIELD=COLUMN",
-    callback=pairs,
-    help="Name the log's query or date column, as in query=Body. Other fields are the suite's.",
-)
+@column_option(help="Name the log's query or date column, as in query=Body. Other fields are the suite's.")
 @click.option("--since", metavar="DATE", help="Only queries from this day on, as in 2024-06-30 or '4 weeks'.")
 @click.option("--until", metavar="DATE", help="Only queries up to this day.")
 @click.option("--examples", type=int, default=10, show_default=True, metavar="N", help="How many to propose.")
