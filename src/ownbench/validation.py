@@ -3,7 +3,7 @@
 import json
 import math
 import types
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
@@ -65,6 +65,11 @@ def as_data(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [as_data(item) for item in value]
     return value if value is None or isinstance(value, int | float) else str(value)
+
+
+def as_tuple(given: str | Iterable[str]) -> tuple[str, ...]:
+    """For an argument that takes one text or several."""
+    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def as_text(value: Any) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ownbench.analysis.parts import Part
 from ownbench.analysis.results import Results
 from ownbench.records import AUDIT, Result, Task, Verdict
+from ownbench.records.money import total_cost
 from ownbench.store import Store
 
 
@@ -66,6 +67,6 @@ def audit_summary(store: Store, results: Results) -> Audit:
             for each in trials
             if each.verdict and each.verdict.flags
         ],
-        judge_cost_usd=None if None in costs else sum(filter(None, costs), 0.0),
+        judge_cost_usd=total_cost(costs),
         notes=list(dict.fromkeys(verdict.reason for verdict in verdicts if verdict.score is None))[:3],
     )

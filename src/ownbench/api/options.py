@@ -19,7 +19,7 @@ from ownbench.suites import Configs, Project, load_suite, make_suite, sweeps
 from ownbench.suites.statuses import included, read_include, require_counted, select_asked
 from ownbench.suites.sweep_checks import check_sweep
 from ownbench.text import excerpt
-from ownbench.validation import as_data, convert
+from ownbench.validation import as_data, as_tuple, convert
 
 SuiteLike = PathLike | Iterable[Mapping[str, Any]]
 """A file, a folder, or tasks as dictionaries."""
@@ -73,8 +73,7 @@ def run_order(
         sweep, warnings = None, known.warnings
     reading = replace(_reading(options, Reading()), prompt_from_columns=_have_templates(configs))
     loaded = _suite(project, project.default_suite if suite is None else suite, reading, options)
-    given = options.get("filters", ())
-    filters = [given] if isinstance(given, str) else given
+    filters = as_tuple(options.get("filters", ()))
     include = options["include"] = included(loaded.tasks, filters, read_include(options.get("include", ())))
     if options.get("sandbox") == "none":
         configs = [replace(config, unboxed=HARNESSES[config.harness].is_agent) for config in configs]

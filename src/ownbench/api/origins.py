@@ -8,7 +8,7 @@ from ownbench.harnesses import HARNESSES
 from ownbench.records import Config, Origin, Reading, Suite
 from ownbench.running.checkouts import checkout_of
 from ownbench.suites import Project
-from ownbench.validation import as_data, as_text
+from ownbench.validation import as_data, as_text, as_tuple
 
 # A gate prints its command into CI's logs and summaries, where no prompt belongs.
 _PRIVATE = ("system", "template", "extra_body", "env")
@@ -37,7 +37,7 @@ def origin_of(
         configs=asked,
         settings=as_data(options.get("settings") or None),
         sweep=as_data(sweep or None),
-        filters=(filters,) if isinstance(filters, str) else tuple(filters),
+        filters=as_tuple(filters),
         limit=None if limit is None else int(float(limit)),
         smoke=bool(options.get("smoke")),
         include=tuple(options.get("include", ())),

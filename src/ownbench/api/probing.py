@@ -24,7 +24,7 @@ from ownbench.store import open_store
 from ownbench.suites import Configs, Project, Rotation
 from ownbench.suites.cutoffs import read_cutoff
 from ownbench.terminal.progress import ProgressBar, Silent
-from ownbench.validation import convert
+from ownbench.validation import as_tuple, convert
 
 
 class ProbeOptions(GradeOptions, total=False):
@@ -96,7 +96,7 @@ def _inquiry(
 
 
 def _probes(only: str | Sequence[str]) -> Sequence[Name]:
-    names = [name.strip() for each in _listed(only) for name in each.split(",")]
+    names = [name.strip() for each in as_tuple(only) for name in each.split(",")]
     for name in names:
         if name not in PROBES:
             raise InputError(f'there is no probe "{name}". {suggestion(name, PROBES)}', "--only")
@@ -109,7 +109,7 @@ def _canaries(project: Project, suite: Suite, given: str | Sequence[str]) -> lis
     found = [
         read_canary(canary_line(each.canary), record) for each in rotation.releases(suite) if each.canary
     ]
-    found += [read_canary(text, "--canary") for text in _listed(given)]
+    found += [read_canary(text, "--canary") for text in as_tuple(given)]
     # Of two with one GUID, the longer line is the better cue.
     return list({each.digits: each for each in sorted(found, key=lambda each: len(each.lead))}.values())
 
@@ -125,7 +125,3 @@ def _writer(known: Configs, given: str | Mapping[str, Any] | None) -> Config | N
     if (model := plain_model(named)) is None:
         raise InputError(f"{named.name} has no model that can be asked for text. Name another.", "--writer")
     return model
-
-
-def _listed(given: str | Sequence[str]) -> Sequence[str]:
-    return [given] if isinstance(given, str) else given

@@ -12,6 +12,7 @@ from ownbench.analysis.public_board import PublicBoard
 from ownbench.errors import InputError, suggestion
 from ownbench.places import PathLike
 from ownbench.suites.statuses import read_include
+from ownbench.validation import as_tuple
 
 
 class View(NamedTuple):
@@ -70,19 +71,15 @@ def _filters(given: ReportOptions) -> analysis.Filters:
     since, until = analysis.period(given.get("since"), given.get("until"))
     ran_since, ran_until = analysis.period(given.get("ran_since"), given.get("ran_until"), "--ran-")
     return analysis.Filters(
-        tags=_several(given.get("tags", ())),
-        categories=_several(given.get("categories", ())),
-        tasks=_several(given.get("filters", ())),
+        tags=as_tuple(given.get("tags", ())),
+        categories=as_tuple(given.get("categories", ())),
+        tasks=as_tuple(given.get("filters", ())),
         include=read_include(given.get("include", ())),
         since=since,
         until=until,
         ran_since=ran_since,
         ran_until=ran_until,
     )
-
-
-def _several(given: str | Sequence[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
 
 
 def _strength(points: str, given: float | None) -> float | None:

@@ -13,6 +13,7 @@ from ownbench.records import Reading, Run, Suite
 from ownbench.store import Store, open_store
 from ownbench.suites import Project, Rotation, load_suite
 from ownbench.suites.project import expanded, is_there
+from ownbench.validation import as_tuple
 
 
 def retire(
@@ -33,7 +34,7 @@ def retire(
     The suite is the one last run or imported, or else `evals/tasks`. No task file is edited.
     """
     names = [str(each) for each in ([ids] if isinstance(ids, str | int) else ids)]
-    filters = [filters] if isinstance(filters, str) else filters
+    filters = as_tuple(filters)
     reason = (reason or "").strip() or None
     if not names and not filters:
         raise InputError("no task is named. Give ids, or --filter FIELD=VALUE.")

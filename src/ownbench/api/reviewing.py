@@ -21,6 +21,7 @@ from ownbench.store import open_store
 from ownbench.suites import Project
 from ownbench.suites.statuses import included, status_notes
 from ownbench.text import counted
+from ownbench.validation import as_tuple
 
 USUAL_SAMPLE = 20
 
@@ -46,7 +47,7 @@ def new_round(
     """
     if sample < 1:
         raise InputError("give a number of tasks, 1 or more.", "--sample")
-    names = rounds.seated(_several(reviewers), seats)
+    names = rounds.seated(as_tuple(reviewers), seats)
     project = Project.find()
     read = functools.cache(lambda path: rubrics.read_rubric(path, project.name_of(path)))
 
@@ -60,15 +61,15 @@ def new_round(
         drawn = sampling.sample(
             store,
             results,
-            configs=_several(configs),
-            filters=_several(filters),
+            configs=as_tuple(configs),
+            filters=as_tuple(filters),
             size=sample,
             seed=secrets.randbits(32) if seed is None else seed,
         )
         made = rounds.new_round(results.run, drawn, names, rubric_of, disputes.checked_gap(gap))
         store.journal.add([made])
         tasks = results.suite.tasks
-        notes = status_notes(tasks, included(tasks, _several(filters)))
+        notes = status_notes(tasks, included(tasks, as_tuple(filters)))
         return progress.status(store, made, host, port, [*notes, *_doubts(drawn, made)])
 
 
@@ -122,7 +123,3 @@ def _doubts(drawn: sampling.Sample, made: Round) -> list[str]:
     if len(drawn.trials) < stats.FEWEST_TASKS and len(drawn.trials[0][1]) > 1:
         notes.append(f"With fewer than {stats.FEWEST_TASKS} tasks, the reveal will name no winner.")
     return notes
-
-
-def _several(given: str | Sequence[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)

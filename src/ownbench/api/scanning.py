@@ -23,7 +23,7 @@ from ownbench.records import Count, Reading
 from ownbench.suites import Project, load_suite, make_suite, select
 from ownbench.suites.project import expanded, is_there
 from ownbench.terminal.scanning import ScanProgress
-from ownbench.validation import as_data, convert
+from ownbench.validation import as_data, as_tuple, convert
 
 _Threshold = Annotated[float, msgspec.Meta(ge=0, le=1, description="a number from 0 to 1")]
 _Length = Annotated[int, msgspec.Meta(ge=1, le=200, description="a whole number from 1 to 200")]
@@ -60,8 +60,8 @@ def scan(
     )
     name, wanted, own = _items(project, items, reading, filters)
     paths, texts = _corpus(corpus, documents)
-    listing = Listing(paths, _several(exclude), [*own, project.store])
-    keys = _several(fields)
+    listing = Listing(paths, as_tuple(exclude), [*own, project.store])
+    keys = as_tuple(fields)
     index, sought = index_items(wanted, _parts(parts), n)
     if not sought:
         raise InputError(f"no task has a {' or '.join(_parts(parts))}. Choose another part.", "--part")
@@ -106,13 +106,9 @@ def scan(
     )
 
 
-def _several(given: str | Sequence[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(given)
-
-
 def _parts(given: str | Sequence[str]) -> tuple[PartName, ...]:
     known = get_args(PartName)
-    names = tuple(name.strip() for each in _several(given) for name in each.split(","))
+    names = tuple(name.strip() for each in as_tuple(given) for name in each.split(","))
     for name in names:
         if name not in known:
             raise InputError(f'a task has no part "{name}". {suggestion(name, known)}', "--part")

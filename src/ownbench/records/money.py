@@ -1,5 +1,7 @@
 """Tokens, and what they cost."""
 
+from collections.abc import Sequence
+
 from ownbench.records.base import Amount, Natural, Record
 
 _MILLION = 1_000_000
@@ -96,3 +98,8 @@ def cost_of(usage: Usage | None, price: Price | None) -> float | None:
     if usage is None:
         return 0.0 if price.is_free else None
     return price.cost(usage)
+
+
+def total_cost(costs: Sequence[float | None]) -> float | None:
+    """Unknown if any part is."""
+    return None if None in costs else sum(filter(None, costs), 0.0)

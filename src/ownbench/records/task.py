@@ -1,5 +1,6 @@
 """Tasks, and the suites that hold them."""
 
+from pathlib import Path
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -29,6 +30,10 @@ class Grading(Record, frozen=True):
     options: dict[str, Any] | None = None
     files: dict[str, str] | None = None
     """Where each file that the options name lies on this machine."""
+
+    @property
+    def paths(self) -> dict[str, Path]:
+        return {written: Path(path) for written, path in (self.files or {}).items()}
 
 
 class Instructions(Record, frozen=True, kw_only=True):

@@ -11,6 +11,7 @@ from ownbench.errors import InputError
 from ownbench.providers import Client, ClientPool
 from ownbench.records import Attempt, Config, Item, Mark, Outcome, Round, Spend, digest
 from ownbench.records.judgement import JudgeExchange, Judgement
+from ownbench.records.money import total_cost
 from ownbench.review.blinding import Blinded, views
 from ownbench.review.judge_forms import Unreadable, read_form
 from ownbench.review.judge_prompt import SYSTEM, is_cut, prompt_for, work_in
@@ -138,7 +139,7 @@ class _Sitting:
             missing=len(unmarked),
             unmarked=unmarked,
             spent_usd=None if spend.unpriced_requests or spend.unconfirmed_usd else spend.judge_usd,
-            cost_usd=None if None in costs else sum(filter(None, costs), 0.0),
+            cost_usd=total_cost(costs),
             notes=notes,
         )
 

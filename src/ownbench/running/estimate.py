@@ -13,6 +13,7 @@ from ownbench.harnesses import HARNESSES, prompt_for
 from ownbench.providers import provider_for, showing
 from ownbench.providers.weighing import Weight
 from ownbench.records import Config, Entrant, Price, Task, Usage
+from ownbench.records.money import total_cost
 from ownbench.running.planner import Order, manifest, stored_results
 from ownbench.running.work import distinct, to_ask, to_grade
 from ownbench.stats import Floats
@@ -78,7 +79,7 @@ def estimate(store: Store, order: Order) -> Estimate:
         configs=lines,
         judge_calls=len(judged),
         judge_cost_usd=judge_cost,
-        estimated_cost_usd=None if None in costs else sum(filter(None, costs), 0.0),
+        estimated_cost_usd=total_cost(costs),
         notes=[*run.warnings, *[_MAY_STOP] * bool(order.until_decided and asking)],
     )
 

@@ -7,6 +7,7 @@ from ownbench.errors import InputError, suggestion
 from ownbench.records import Task
 from ownbench.suites.selection import on_status, select
 from ownbench.text import counted
+from ownbench.validation import as_tuple
 
 INCLUDABLE = ("released", "retired")
 _LEFT_OUT = (*INCLUDABLE, "pending")
@@ -23,7 +24,7 @@ def is_asked(task: Task, include: Collection[str] = ()) -> bool:
 
 
 def read_include(given: str | Iterable[str]) -> tuple[str, ...]:
-    written = ",".join([given] if isinstance(given, str) else given)
+    written = ",".join(as_tuple(given))
     words = {word.strip().lower() for word in written.split(",")} - {"", "private"}
     for word in sorted(words.difference(INCLUDABLE)):
         if word == "pending":

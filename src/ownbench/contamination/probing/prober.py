@@ -13,6 +13,7 @@ from ownbench.contamination.probing.halves import halve
 from ownbench.contamination.probing.stored import witnesses
 from ownbench.harnesses import prompt_for
 from ownbench.records import Config, Task
+from ownbench.records.money import total_cost
 from ownbench.running import Estimate, Order, Watcher
 from ownbench.store import Store
 from ownbench.text import counted
@@ -49,8 +50,8 @@ async def estimate_inquiry(store: Store, inquiry: Inquiry) -> Estimate:
         trials=sum(each.trials for each in parts.values()),
         configs=lines,
         judge_calls=sum(each.judge_calls for each in parts.values()),
-        judge_cost_usd=_total([each.judge_cost_usd for each in parts.values()]),
-        estimated_cost_usd=_total([each.estimated_cost_usd for each in parts.values()]),
+        judge_cost_usd=total_cost([each.judge_cost_usd for each in parts.values()]),
+        estimated_cost_usd=total_cost([each.estimated_cost_usd for each in parts.values()]),
         notes=[
             *(f"{each.name} would not run. It needs {each.needs}" for each in prober.impossible),
             *prober.notes,
@@ -177,7 +178,3 @@ class _Prober:
         shown = prompt.system or "", *(turn.content for turn in prompt.messages)
         text = "\n".join((*shown, task.prompt, *task.rewordings, *task.answers))
         return any(canary.is_in(text) for canary in self._inquiry.canaries)
-
-
-def _total(costs: Sequence[float | None]) -> float | None:
-    return None if None in costs else sum(filter(None, costs), 0.0)

@@ -42,7 +42,7 @@ def item_of(task: Task) -> Item:
     if answers := (*task.answers, *filter(None, [task.reference])):
         parts["answer"] = Texts(answers)
     if written := (task.grading.options or {}).get("reference_patch"):
-        diff = read_diff(Path((task.grading.files or {})[written]))
+        diff = read_diff(task.grading.paths[written])
         parts["patch"] = patch_texts(diff.decode(errors="replace"))
     elif scripts := [each for stage in stages if stage.solution for each in stage.solution.folders]:
         paths = (path for folder in scripts for path in sorted(Path(folder).rglob("*")) if path.is_file())

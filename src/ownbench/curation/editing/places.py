@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ownbench.errors import InputError, suggestion
+from ownbench.places import PathLike
 from ownbench.records import Reading, SuiteInfo
 from ownbench.suites import Project, harbor
 from ownbench.suites.loading import tasks_so_far
@@ -15,7 +16,6 @@ from ownbench.suites.project import expanded
 
 USUAL_FILE = "added.yaml"
 _MOST_SUGGESTED = 20
-Named = str | os.PathLike[str] | None
 
 
 class Destination(NamedTuple):
@@ -25,7 +25,7 @@ class Destination(NamedTuple):
 
 
 def destination(
-    project: Project, to: Named, known: Sequence[SuiteInfo], columns: Mapping[str, str] | None
+    project: Project, to: PathLike | None, known: Sequence[SuiteInfo], columns: Mapping[str, str] | None
 ) -> Destination:
     """A folder gets a file of its own, so that no other file's header changes what the task means."""
     path = expanded(os.fspath(to)).absolute() if to else project.default_suite
@@ -45,7 +45,7 @@ def destination(
 def holder_of(
     project: Project,
     task_id: str,
-    named: Named,
+    named: PathLike | None,
     known: Sequence[SuiteInfo],
     columns: Mapping[str, str] | None,
 ) -> Destination:

@@ -8,7 +8,7 @@ import msgspec
 import yaml
 from msgspec.structs import replace
 
-from ownbench.curation.releasing import canary, sources
+from ownbench.curation.releasing import canary
 from ownbench.curation.releasing.packing import File, Packed
 from ownbench.errors import InputError
 from ownbench.graders import grader_for
@@ -91,7 +91,7 @@ def _essence(task: Task) -> object:
     bare = [task.grading.kind, box, *(getattr(task, name) for name in _ASKED_AND_GRADED)]
     grader = grader_for(task.grading)
     read = grader.inputs(task) if grader.reads_in_part else None
-    keyed = None if start or sources.located(task) else task.grade_key
+    keyed = None if start or task.grading.paths else task.grade_key
     return bare, [(file.name, file.media_type) for file in task.files], read, keyed
 
 

@@ -84,7 +84,7 @@ class Guard:
             if file.origin:
                 yield from ((file.origin, owner, what) for owner, what in self._in_copy(name, file))
         if isinstance(table := grader_for(task.grading), Table):
-            truth = sources.located(task)[table.truth]
+            truth = task.grading.paths[table.truth]
             rows = self._rows(task, truth)
             for other in self._users.get(truth, ()):
                 if not rows.isdisjoint(self._rows(other, truth)):
@@ -141,7 +141,7 @@ class Guard:
                 try:
                     used[key] = sources.grading_files(task)
                 except (InputError, OSError):  # it is told of when its own turn comes
-                    used[key] = list(sources.located(task).values())
+                    used[key] = list(task.grading.paths.values())
             for path in dict.fromkeys([*used[key], *(Path(file.path) for file in task.files)]):
                 users.setdefault(path, []).append(task)
         return users

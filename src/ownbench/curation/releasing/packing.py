@@ -98,7 +98,7 @@ class Packer:
 
     def _with_files(self, grader: Grader, packed: Packed) -> Grader:
         """The grader with its paths in the batch."""
-        located = sources.located(packed.task)
+        located = packed.task.grading.paths
         if isinstance(grader, Table):
             name = f"{_GRADING}/truth.json"
             grader, content = own_truth(grader, located[grader.truth], name, self._guid)
@@ -187,7 +187,7 @@ class Packer:
 
     def _harbor(self, task: Task) -> Packed:
         """Other files are left unmarked, since they make the image or are compared by tests."""
-        folder, packed = sources.located(task)["."], Packed(task, {})
+        folder, packed = task.grading.paths["."], Packed(task, {})
         for file in sources.files_in(folder):
             name, content = file.relative_to(folder).as_posix(), file.read_bytes()
             if name == "instruction.md":

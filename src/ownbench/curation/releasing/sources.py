@@ -13,11 +13,6 @@ _LITTER = {".git", "__pycache__", ".ownbench", ".DS_Store"}
 _NO_LOOKUP = r"(?<![\w\])]\[)(?<!\.get\()"
 
 
-def located(task: Task) -> dict[str, Path]:
-    """Files and folders, by the names that its grader has for them."""
-    return {written: Path(path) for written, path in (task.grading.files or {}).items()}
-
-
 def files_in(top: Path) -> list[Path]:
     """The file itself, or those in the folder."""
     if not top.is_dir():
@@ -31,9 +26,9 @@ def files_in(top: Path) -> list[Path]:
 
 def grading_files(task: Task) -> list[Path]:
     """With what a script imports or opens beside itself, since it sees its whole folder."""
-    files = dict.fromkeys(file for path in located(task).values() for file in files_in(path))
+    files = dict.fromkeys(file for path in task.grading.paths.values() for file in files_in(path))
     if isinstance(grader := grader_for(task.grading), Script):
-        waiting = [located(task)[grader.path]]
+        waiting = [task.grading.paths[grader.path]]
         neighbours = {each for each in waiting[0].parent.iterdir() if not each.name.startswith(".")}
         neighbours -= {waiting[0]}
         while waiting:
@@ -47,7 +42,7 @@ def grading_files(task: Task) -> list[Path]:
 
 def inferred(task: Task) -> list[Path]:
     """The grading files that the task does not list."""
-    listed = located(task).values()
+    listed = task.grading.paths.values()
     return [file for file in grading_files(task) if not any(map(file.is_relative_to, listed))]
 
 

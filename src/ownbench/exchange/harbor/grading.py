@@ -86,7 +86,7 @@ def write_script(path: Path, text: str) -> None:
 
 def _copy_files(task: Task, folder: Path) -> dict[str, str]:
     """Where each will lie in the container. They keep their names, and their places beside each other."""
-    named = {written: Path(path) for written, path in (task.grading.files or {}).items()}
+    named = task.grading.paths
     if not named:
         return {}
     top = os.path.commonpath([path.parent for path in named.values()])

@@ -79,7 +79,7 @@ class Golden(Grader, frozen=True):
         return await asyncio.to_thread(self._laid_out, task, transcript, base)
 
     def _laid_out(self, task: Task, transcript: Transcript, base: Base) -> Work:
-        located = {written: Path(path) for written, path in (task.grading.files or {}).items()}
+        located = task.grading.paths
         reference = located[self.reference_patch].read_bytes() if self.reference_patch else b""
         hidden = {
             path: file

@@ -11,6 +11,7 @@ from ownbench.graders.golden.spoken import LONGEST_MESSAGE, Spoken
 from ownbench.graders.golden.work import Work
 from ownbench.graders.protocol import Tools
 from ownbench.records import Task, Transcript, Verdict
+from ownbench.records.money import total_cost
 from ownbench.sandbox import shortened
 from ownbench.text import excerpt
 
@@ -85,6 +86,6 @@ def _with_exchanges(verdict: Verdict, rulings: Sequence[Verdict]) -> Verdict:
     said = "\n".join(f"Finding {number}: {each.output}" for number, each in enumerate(exchanges, 1))
     return replace(
         verdict,
-        cost_usd=None if None in costs else sum(filter(None, costs), 0.0),
+        cost_usd=total_cost(costs),
         transcript=replace(exchanges[-1], output=said),
     )
