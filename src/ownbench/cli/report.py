@@ -69,13 +69,14 @@ def report(
     It has every configuration that has run on SUITE, which is the one last run unless named. A DATE is
     2025-06-30, 2025-06, 2025 or "30 days".
     """
-    from ownbench.api.publishing import overview
 
     def print_report() -> None:
-        found = (
-            overview(suite, public=True, **options).report if public else ownbench.report(suite, **options)
-        )
-        print_document(found, form)
+        if public:
+            from ownbench.api.publishing import overview  # it loads the templates and charts
+
+            print_document(overview(suite, public=True, **options).report, form)
+        else:
+            print_document(ownbench.report(suite, **options), form)
 
     if html is None and charts is None:
         print_report()

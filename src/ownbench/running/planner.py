@@ -70,9 +70,6 @@ def manifest(store: Store, order: Order) -> Run:
             series = _probe_series(store, config, series, order.suite.info)
         entrants.append(_entrant(config, run_id if series is None else series))
     is_whole = len(order.tasks) == len(order.suite.tasks) and order.command != "record"
-    is_all_due = order.command == "run" and sum(map(is_asked, order.tasks)) == sum(
-        map(is_asked, order.suite.tasks)
-    )
     seed, doubts = _seed(order, of_this_suite)
     started = datetime.now(UTC)
     return Run(
@@ -85,7 +82,7 @@ def manifest(store: Store, order: Order) -> Run:
         judge=_judge(order, of_this_suite),
         attempts=order.attempts,
         task_ids=None if is_whole else tuple(task.id for task in order.tasks),
-        skips_only_rotated=is_all_due and not is_whole,
+        skips_only_rotated=not is_whole and _has_all_due(order),
         origin=order.origin,
         seed=seed,
         forecasts=answer_times(order.suite.tasks, earlier, started.timestamp()),
@@ -109,6 +106,10 @@ def stored_results(store: Store, run: Run, suite: Suite) -> Results:
     if run.command == "audit":
         return msgspec.structs.replace(of_suite(store, earlier, suite), run=run)
     return of_suite(store, [*earlier, run], suite)
+
+
+def _has_all_due(order: Order) -> bool:
+    return order.command == "run" and sum(map(is_asked, order.tasks)) == sum(map(is_asked, order.suite.tasks))
 
 
 def _seed(order: Order, earlier: Sequence[Run]) -> tuple[int | None, list[str]]:

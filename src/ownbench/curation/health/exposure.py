@@ -52,11 +52,12 @@ def exposed_fixes(
         try:
             if repo not in remotes:
                 remotes[repo] = _public_remotes(task, project) if task.starting_point().commit else []
-            for remote in remotes[repo] if _added_lines(task) else ():
-                if commit := _fix_in(task, remote):
+            lines = _added_lines(task)
+            for remote in remotes[repo] if lines else ():
+                if commit := _fix_in(task, lines, remote):
                     host = remote.host
                     break
-            unplaced += bool(remotes[repo]) and not _added_lines(task)
+            unplaced += bool(remotes[repo]) and not lines
         except (SandboxError, OSError):
             unplaced += 1
         if host and commit:
@@ -143,12 +144,12 @@ def _added_lines(task: Task) -> list[tuple[str, str]]:
     return sorted(new, key=lambda each: -len(each[1]))[:_LINES_SOUGHT]
 
 
-def _fix_in(task: Task, remote: _Remote) -> _Commit | None:
+def _fix_in(task: Task, lines: Sequence[tuple[str, str]], remote: _Remote) -> _Commit | None:
     """A commit of the remote's, after the base, by which most of those lines had appeared.
 
     Going by content finds a fix that was rebased, squashed, or rewritten since.
     """
-    lines, found = _added_lines(task), []
+    found = []
     for path, line in lines:
         history = (remote.refs, f"^{task.starting_point().commit}", "--", *([] if '"' in path else [path]))
         options = ("--no-show-signature", "--no-textconv", "--no-patch", "--reverse", "--format=%H %cs")
