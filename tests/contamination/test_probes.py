@@ -300,3 +300,11 @@ def test_bad_input_is_refused_before_any_request(project, server, suite, argumen
     suite([task(0)])
     assert said in project.refusal("contamination", "probe", *arguments)
     assert not server.requests
+
+
+def test_a_probes_trial_can_become_a_task(project, server, suite):
+    suite([task(0, rewordings="Settle case 0.")])
+    probes(project, "--only", "rewording")
+    ((trial,),) = project.sql("SELECT id FROM trials WHERE task LIKE 'reworded:%'")
+    added = project.json("suite", "add", "--from-trial", trial)
+    assert "Settle case 0." in (project.root / added["file"]).read_text()

@@ -52,7 +52,7 @@ def setting_of(store: Store, index: TrialIndex, trial_id: str) -> Setting:
         return Setting(
             trial=trial, task=place[0], config=place[1].config, run=index.results.run, is_current=True
         )
-    run, config = run_and_config([*store.runs.all(), *store.runs.plays(), *store.runs.probes()], trial)
+    run, config = run_and_config(store.runs.of_every_kind(), trial)
     task = next((task for task in store.runs.suite(run).tasks if task.id == trial.task), None)
     return Setting(trial=trial, task=task, config=config, run=run, is_current=False)
 

@@ -181,11 +181,10 @@ def look_up(
     store: Store, wanted: str, rotation: Rotation | None = None
 ) -> RunDetail | TrialDetail | TaskDetail:
     """A task's id, or the start of a run's or a trial's. Suites that ran more lately come first."""
-    runs = store.runs.all()
     if detail := _task(store, wanted, lambda run: run.suite.name, rotation):
         return detail
-    found: list[Any] = runs[-1:] if wanted == "last" else []
-    runs += [*store.runs.plays(), *store.runs.probes()]
+    found: list[Any] = store.runs.all()[-1:] if wanted == "last" else []
+    runs = store.runs.of_every_kind()
     if len(wanted) >= _SHORTEST_PREFIX:
         found += [run for run in runs if run.id.startswith(wanted)] + store.trials.starting_with(wanted)
     match found:

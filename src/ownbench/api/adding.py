@@ -148,7 +148,7 @@ def _from_trial(
     with open_store(project.store) as store:
         if not isinstance(detail := look_up(store, wanted), TrialDetail):
             raise InputError(f'"{wanted}" is not a trial. To list its trials: ownbench show {wanted}')
-        run = next(run for run in (*store.runs.all(), *store.runs.plays()) if run.id == detail.trial.run)
+        run = next(run for run in store.runs.of_every_kind() if run.id == detail.trial.run)
         task = next(task for task in store.runs.suite(run).tasks if task.id == detail.trial.task)
     fields = _filled(shown_fields(project, detail, task, folder) | {"origin": f"trial:{detail.trial.id}"})
     remarks = []

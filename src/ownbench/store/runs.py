@@ -72,6 +72,10 @@ class Runs:
         """What contamination probes asked, oldest first."""
         return [_run(*row) for row in self._db.execute(f"{_SELECT} WHERE {_COMMAND} = 'probe' ORDER BY seq")]
 
+    def of_every_kind(self) -> list[Run]:
+        """Any stored trial was made by one of these."""
+        return [*self.all(), *self.plays(), *self.probes()]
+
     def stamp(self) -> Stamp:
         sources = "runs", "endings", "trials", "grades", f"journal WHERE {_IS_REVEALED}"
         lasts = ", ".join(f"(SELECT coalesce(max(rowid), 0) FROM {rows})" for rows in sources)
